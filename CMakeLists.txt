@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.26)
+project(toptag LANGUAGES CXX)
+set(CMAKE_CXX_STANDARD 20)
+find_package(Python COMPONENTS Interpreter Development.Module REQUIRED)
+find_package(pybind11 CONFIG REQUIRED)
+pybind11_add_module(_kernels cpp/bindings/kernels.cpp cpp/src/kernels/pending_output.cpp)
+target_include_directories(_kernels PRIVATE cpp/include)
+install(TARGETS _kernels DESTINATION toptag)

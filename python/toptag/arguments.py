@@ -1,0 +1,45 @@
+"""What the public functions accept as paths, pT windows and thread counts."""
+
+import glob
+import math
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from toptag._kernels import Error
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike]
+Window = tuple[float, float]
+
+
+def expand_paths(patterns: Paths) -> list[Path]:
+    """The named files in the order given, each glob pattern replaced by its sorted matches."""
+    paths: list[Path] = []
+    for pattern in [patterns] if isinstance(patterns, str | os.PathLike) else patterns:
+        name = os.fspath(pattern)
+        if Path(name).exists() or glob.escape(name) == name:
+            paths.append(Path(name))
+        elif matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
+            paths.extend(map(Path, matches))
+        else:
+            raise Error(f"{name}: no file matches this pattern. Check the path.")
+    if not paths:
+        raise Error("No input file was given.")
+    return paths
+
+
+def checked_window(pt: Window) -> Window:
+    low, high = map(float, pt)
+    if not 0 < low < high < math.inf:
+        raise Error(f"The pT window {low:g} to {high:g} GeV is impossible. Give 0 < low < high.")
+    return low, high
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, or every core that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0))
+    if threads < 1:
+        raise Error(f"Cannot run on {threads} threads. Give 1 or more.")
+    return threads

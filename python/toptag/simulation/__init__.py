@@ -1,0 +1,1 @@
+"""Event simulation: a parton shower followed by Delphes."""

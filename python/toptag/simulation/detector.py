@@ -1,0 +1,57 @@
+"""Delphes cards: the default detector, and seeding of any card."""
+
+from pathlib import Path
+
+from toptag.simulation.programs import find_program
+from toptag.simulation.sample import Sample
+
+# Appended to the stock ATLAS card. The paper b-tags R = 0.4 jets, where that card has 0.6.
+# The modules dropped here feed no branch that is kept.
+DEFAULT_CHANGES = """
+module FastJetFinder FastJetFinder { set ParameterR 0.4 }
+
+set Unused(ChargedHadronFilter) 1
+foreach name {MissingET NeutrinoFilter GenJetFinder GenMissingET TauTagging ScalarHT} {
+  set Unused($name) 1
+}
+set StockPath $ExecutionPath
+set ExecutionPath {}
+foreach name $StockPath {
+  if {[catch {set Unused($name)}]} { add ExecutionPath $name }
+}
+
+module TreeWriter TreeWriter {
+  set Branch {}
+  add Branch Calorimeter/towers Tower Tower
+  add Branch HCal/eflowTracks EFlowTrack Track
+  add Branch ECal/eflowPhotons EFlowPhoton Tower
+  add Branch HCal/eflowNeutralHadrons EFlowNeutralHadron Tower
+  add Branch UniqueObjectFinder/jets Jet Jet
+}
+"""
+TRUTH_BRANCH = """
+module TreeWriter TreeWriter { add Branch Delphes/allParticles Particle GenParticle }
+"""
+
+
+def stock_card(detector: str) -> Path:
+    """One of the cards that come with Delphes, such as "ATLAS" or "CMS"."""
+    return find_program("DelphesPythia8").parents[1] / "cards" / f"delphes_card_{detector}.tcl"
+
+
+def write_card(sample: Sample, seed: int, folder: Path) -> str:
+    """Put the sample's seeded card under `folder`, and return its path from there."""
+    if sample.card is None:
+        source = stock_card("ATLAS")
+        changes = DEFAULT_CHANGES + (TRUTH_BRANCH if sample.process == "top" else "")
+    else:
+        source, changes = sample.card.absolute(), ""
+    cards = folder / "cards"
+    cards.mkdir()
+    # Delphes resolves a card's "source" lines against the card's own folder.
+    for neighbour in source.parent.iterdir():
+        if neighbour != source:
+            (cards / neighbour.name).symlink_to(neighbour)
+    text = source.read_text(encoding="utf-8-sig", errors="replace")
+    (cards / source.name).write_text(f"{text}\n{changes}\nset RandomSeed {seed}\n")
+    return f"cards/{source.name}"

@@ -1,0 +1,69 @@
+"""What to simulate, and how it is divided into independently seeded shards."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+from toptag._kernels import Error
+from toptag.arguments import Window, checked_window
+
+MAX_SHARDS = 1000
+# Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
+SEED_COUNT = 900_000
+
+# Radiation moves a jet's pT off the hard process's, so the hard range overhangs the jet window.
+HARD_RANGE_FACTORS = (0.8, 1.3)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A process, a collider and a detector."""
+
+    process: str
+    pt: Window
+    card: Path | None = None
+    mpi: bool = False
+    energy: float = 14.0
+
+    def __post_init__(self) -> None:
+        if self.process not in ("top", "qcd"):
+            raise Error(f"Unknown process {self.process!r}. Choose top or qcd.")
+        low, _ = checked_window(self.pt)
+        if not 2 * low < self.energy * 1000 < math.inf:
+            raise Error(
+                f"Collisions at {self.energy:g} TeV cannot make jets of {low:g} GeV. "
+                "Give the energy in TeV and the pT window in GeV."
+            )
+        if self.card is not None and not self.card.is_file():
+            raise Error(f"{self.card}: no such Delphes card. Check the path.")
+
+    @property
+    def hard_pt(self) -> Window:
+        return self.pt[0] * HARD_RANGE_FACTORS[0], self.pt[1] * HARD_RANGE_FACTORS[1]
+
+
+@dataclass(frozen=True)
+class Shard:
+    seed: int
+    events: int
+
+
+def shard_seed(seed: int, index: int) -> int:
+    """The generator seed of a sample's shard. No two pairs of arguments share one."""
+    if not 0 <= seed < SEED_COUNT:
+        raise Error(f"The seed {seed} is out of range. Give 0 to {SEED_COUNT - 1}.")
+    return seed * MAX_SHARDS + index + 1
+
+
+def plan_shards(events: int, seed: int) -> list[Shard]:
+    """Divide `events` in a way that depends on nothing else, so any machine gets the same ones.
+
+    The square root keeps start-up a small share of each shard and still feeds many cores.
+    """
+    if events < 1:
+        raise Error(f"Cannot simulate {events} events. Ask for 1 or more.")
+    count = min(2 * math.ceil(math.sqrt(events) / 20), MAX_SHARDS, math.ceil(events / 100))
+    return [
+        Shard(shard_seed(seed, index), events // count + (index < events % count))
+        for index in range(count)
+    ]
