@@ -1,8 +1,81 @@
 cmake_minimum_required(VERSION 3.26)
-project(toptag LANGUAGES CXX)
+project(toptag VERSION ${SKBUILD_PROJECT_VERSION} LANGUAGES CXX)
+
+option(TOPTAG_WITH_ROOT "Build the parts that need ROOT and FastJet" ON)
+set(TOPTAG_INSTALL_HINT "Install the packages of environment.yml from conda-forge, or use ./run.")
+
 set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/lib")
+# Without fused multiply-adds, every instruction set clusters alike.
+add_compile_options(-Wall -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
+add_compile_definitions(TOPTAG_VERSION="${PROJECT_VERSION}")
+include_directories(cpp/include cpp/src)
+
 find_package(Python COMPONENTS Interpreter Development.Module REQUIRED)
 find_package(pybind11 CONFIG REQUIRED)
-pybind11_add_module(_kernels cpp/bindings/kernels.cpp cpp/src/kernels/pending_output.cpp)
-target_include_directories(_kernels PRIVATE cpp/include)
-install(TARGETS _kernels DESTINATION toptag)
+
+# One library per layer, each linked to the one below: io -> tagger -> jets -> kernels.
+function(add_layer name)
+  cmake_parse_arguments(layer "" "" "SOURCES;BELOW;USES" ${ARGN})
+  add_library(${name} SHARED ${layer_SOURCES})
+  target_link_libraries(${name} PUBLIC ${layer_BELOW} PRIVATE ${layer_USES})
+  target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  install(TARGETS ${name} DESTINATION toptag/lib)
+endfunction()
+
+function(add_extension name layer)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/bindings/${name}*.cpp)
+  pybind11_add_module(_${name} ${sources})
+  target_link_libraries(_${name} PRIVATE ${layer})
+  install(TARGETS _${name} DESTINATION toptag)
+endfunction()
+
+function(add_instruction_set name)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/src/kernels/simd/*.cpp)
+  add_library(simd_${name} OBJECT ${sources})
+  target_compile_definitions(simd_${name} PRIVATE TOPTAG_ISA=${name} TOPTAG_ISA_NAME="${name}")
+  target_compile_options(simd_${name} PRIVATE ${ARGN})
+  target_link_libraries(toptag_kernels PRIVATE simd_${name})
+endfunction()
+
+foreach(layer kernels jets tagger io)
+  file(GLOB ${layer}_sources CONFIGURE_DEPENDS cpp/src/${layer}/*.cpp)
+endforeach()
+
+add_layer(toptag_kernels SOURCES ${kernels_sources})
+add_instruction_set(baseline)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_instruction_set(avx2 -march=x86-64-v3)
+  add_instruction_set(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+endif()
+add_extension(kernels toptag_kernels)
+
+if(NOT TOPTAG_WITH_ROOT)
+  return()
+endif()
+
+find_package(ROOT 6.36 QUIET COMPONENTS Tree ROOTDataFrame TMVA)
+if(NOT ROOT_FOUND)
+  message(FATAL_ERROR "toptag needs ROOT 6.36 or later, with TMVA. ${TOPTAG_INSTALL_HINT} "
+    "For networks alone, build with -C cmake.define.TOPTAG_WITH_ROOT=OFF.")
+endif()
+include(cmake/PrivateFastJet.cmake)
+find_package(libdeflate REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_library(XXHASH_LIBRARY xxhash REQUIRED)
+set(CMAKE_CXX_STANDARD 23)
+
+add_layer(toptag_jets SOURCES ${jets_sources} BELOW toptag_kernels USES toptag_fastjet)
+add_layer(toptag_tagger SOURCES ${tagger_sources} BELOW toptag_jets
+  USES libdeflate::libdeflate_shared nlohmann_json::nlohmann_json pugixml::pugixml)
+list(FILTER io_sources EXCLUDE REGEX bdt_training)
+add_layer(toptag SOURCES ${io_sources} BELOW toptag_tagger
+  USES ROOT::Tree ROOT::ROOTDataFrame libdeflate::libdeflate_shared nlohmann_json::nlohmann_json
+       ${XXHASH_LIBRARY})
+add_layer(toptag_tmva SOURCES cpp/src/io/bdt_training.cpp BELOW toptag_kernels USES ROOT::TMVA)
+add_extension(core toptag)
+add_extension(tmva toptag_tmva)

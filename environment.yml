@@ -44,6 +44,7 @@ dependencies:
   - pytest=9.1
   - ruff=0.16
   - scikit-learn=1.9
+  - time=1.9
   - pip
   - pip:
       - fastjet==3.5.2.0

@@ -1,14 +1,34 @@
-#include <pybind11/pybind11.h>
-#include <pybind11/stl/filesystem.h>
-
+// toptag._kernels: all that works without ROOT.
+#include "conversion.hpp"
+#include "kernels/simd/dispatch.hpp"
 #include "toptag/error.hpp"
+#include "toptag/extract.hpp"
 #include "toptag/pending_output.hpp"
+#include "toptag/splits.hpp"
 
-namespace py = pybind11;
 using namespace toptag;
 
 PYBIND11_MODULE(_kernels, module) {
   py::register_exception<Error>(module, "Error").attr("__module__") = "toptag";
+
+  module.attr("FEATURES") = py::tuple(py::cast(feature_names));
+  module.attr("CALO_FEATURE_COUNT") = calo_feature_count;
+  module.attr("SPLITS") = py::tuple(py::cast(split_names));
+  py::dict shares;
+  for (std::size_t i = 0; i < split_names.size(); ++i) {
+    shares[py::cast(split_names[i])] = split_tenths[i] / 10.0;
+  }
+  module.attr("SPLIT_SHARES") = shares;
+  module.attr("WORKING_POINTS") = py::tuple(py::cast(working_point_names));
+  module.attr("DEFAULT_RADIUS") = JetSettings{}.radius;
+  module.attr("DEFAULT_MIN_PT") = JetSettings{}.pt_min;
+  module.attr("MAX_ABS_ETA") = max_abs_eta;
+  module.attr("JET_FILE_FORMAT") = jet_file_format;
+  module.attr("TAGGER_FORMAT") = tagger_format;
+
+  module.def("instruction_set", [] { return simd::kernels().name; });
+  module.def("split_of",
+             py::vectorize([](std::uint64_t key) { return static_cast<std::int8_t>(split_of(key)); }));
 
   py::class_<PendingOutput>(module, "PendingOutput")
       .def(py::init<const std::filesystem::path&>())

@@ -1,0 +1,59 @@
+"""Boosted-top tagging for Delphes files.
+
+Names are imported on first use, so that `import toptag` loads neither ROOT nor Torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from toptag._kernels import FEATURES, Error
+    from toptag.evaluating import evaluate
+    from toptag.inspection import info
+    from toptag.jets.extraction import extract
+    from toptag.jets.table import Jets
+    from toptag.simulation.generation import generate
+    from toptag.taggers.tagger import Tagger, load
+    from toptag.tagging import tag
+    from toptag.training.calibration import calibrate
+    from toptag.training.train import train
+
+__all__ = [
+    "FEATURES",
+    "Error",
+    "Jets",
+    "Tagger",
+    "calibrate",
+    "evaluate",
+    "extract",
+    "generate",
+    "info",
+    "load",
+    "tag",
+    "train",
+]
+
+_HOMES = {
+    "FEATURES": "_kernels",
+    "Error": "_kernels",
+    "Jets": "jets.table",
+    "Tagger": "taggers.tagger",
+    "calibrate": "training.calibration",
+    "evaluate": "evaluating",
+    "extract": "jets.extraction",
+    "generate": "simulation.generation",
+    "info": "inspection",
+    "load": "taggers.tagger",
+    "tag": "tagging",
+    "train": "training.train",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'toptag' has no attribute {name!r}")
+    return getattr(import_module(f"toptag.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,10 +13,14 @@ Paths = PathLike | Iterable[PathLike]
 Window = tuple[float, float]
 
 
+def as_list(paths: Paths) -> list[PathLike]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+
+
 def expand_paths(patterns: Paths) -> list[Path]:
     """The named files in the order given, each glob pattern replaced by its sorted matches."""
     paths: list[Path] = []
-    for pattern in [patterns] if isinstance(patterns, str | os.PathLike) else patterns:
+    for pattern in as_list(patterns):
         name = os.fspath(pattern)
         if Path(name).exists() or glob.escape(name) == name:
             paths.append(Path(name))
@@ -43,3 +47,8 @@ def thread_count(threads: int | None) -> int:
     if threads < 1:
         raise Error(f"Cannot run on {threads} threads. Give 1 or more.")
     return threads
+
+
+def root_threads(threads: int | None) -> int:
+    """`threads` for the C++ event loop, where 0 follows ROOT's own setting."""
+    return 0 if threads is None else thread_count(threads)

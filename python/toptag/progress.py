@@ -1,17 +1,34 @@
 """Progress bars on stderr, shown only on a terminal."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from rich import progress
 from rich.console import Console
 
 
+@dataclass(frozen=True)
+class Bar:
+    """Any thread may move it."""
+
+    display: progress.Progress
+    task: progress.TaskID
+
+    def advance(self, steps: int) -> None:
+        self.display.advance(self.task, steps)
+
+    def update(self, done: int, total: int) -> None:
+        self.display.update(self.task, completed=done, total=total)
+
+    def describe(self, description: str) -> None:
+        self.display.update(self.task, description=description)
+
+
 @contextmanager
-def progress_bar(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances the bar. Any thread may call it."""
+def progress_bar(description: str, total: int | None = None) -> Iterator[Bar]:
     console = Console(stderr=True)
-    with progress.Progress(
+    display = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -19,6 +36,6 @@ def progress_bar(description: str, total: float | None) -> Iterator[Callable[[fl
         console=console,
         redirect_stdout=False,
         disable=not console.is_terminal,
-    ) as bars:
-        task = bars.add_task(description, total=total)
-        yield lambda steps: bars.advance(task, steps)
+    )
+    with display:
+        yield Bar(display, display.add_task(description, total=total))

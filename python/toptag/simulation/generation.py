@@ -55,7 +55,7 @@ def generate(
     shards = plan_shards(events, seed)
     with (
         PendingOutput(output) as merged,
-        progress_bar(f"Simulating {process}", events) as advance,
+        progress_bar(f"Simulating {process}", events) as bar,
         ThreadPoolExecutor(thread_count(threads)) as pool,
         Programs() as programs,
     ):
@@ -63,7 +63,7 @@ def generate(
         for shard in shards:
             folder = merged.parent / str(shard.seed)
             folder.mkdir()
-            jobs[pool.submit(pythia.simulate, sample, shard, folder, programs, advance)] = shard
+            jobs[pool.submit(pythia.simulate, sample, shard, folder, programs, bar.advance)] = shard
         for job in as_completed(jobs):
             job.result()
         xsec = sum(job.result() * shard.events for job, shard in jobs.items()) / events

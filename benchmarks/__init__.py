@@ -1,0 +1,1 @@
+"""Speed of toptag beside the usual ways of doing the same work."""

@@ -1,0 +1,1 @@
+"""The usual ways. The tests use them as independent references too."""

@@ -1,0 +1,34 @@
+// Conversions that the extension modules share.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <span>
+
+#include "toptag/run_options.hpp"
+
+namespace py = pybind11;
+
+namespace toptag {
+
+template <class T>
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+
+template <class T>
+std::span<const T> as_span(const Array<T>& array) {
+  return {array.data(), static_cast<std::size_t>(array.size())};
+}
+
+/// Options that report to `progress(done, total)` and let Ctrl-C through. It must outlive them.
+inline RunOptions run_options(unsigned threads, const py::function& progress) {
+  return {threads, [&progress](std::int64_t done, std::int64_t total) {
+            const py::gil_scoped_acquire gil;
+            if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+            progress(done, total);
+          }};
+}
+
+}  // namespace toptag

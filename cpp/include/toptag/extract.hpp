@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toptag/run_options.hpp"
+#include "toptag/tagger.hpp"
+
+namespace toptag {
+
+inline constexpr int jet_file_format = 1;
+
+struct ExtractSettings {
+  std::string label;  ///< "top" or "qcd".
+  double pt_min = 0, pt_max = 0;
+  double radius = JetSettings{}.radius;
+  bool leading_only = false;
+  std::string constituents;  ///< "eflow", "tower", "both", or empty for all that the files have.
+  BTagSource btag;
+  std::optional<double> xsec;  ///< In pb: what the weights of all events are scaled to add up to.
+};
+
+/// Writes the jet file `output`, and returns the JSON record that is stored in it.
+std::string extract(const std::vector<std::filesystem::path>& events,
+                    const ExtractSettings& settings, const std::filesystem::path& output,
+                    const RunOptions& options = {});
+
+}  // namespace toptag

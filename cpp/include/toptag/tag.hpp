@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "toptag/run_options.hpp"
+#include "toptag/tagger.hpp"
+
+namespace toptag {
+
+struct TagSettings {
+  /// Softer jets are not listed, unless a tagger's range reaches lower.
+  double min_pt = JetSettings{}.pt_min;
+  /// Score jets outside every range too, with the tagger whose range is nearest.
+  bool extrapolate = false;
+  /// Of files that a tagger was trained on, score only the test split, instead of refusing them.
+  bool held_out = false;
+  /// Replace the tagger's own b-tag source, for files from another card.
+  std::optional<std::string> btag_branch;
+  std::optional<int> btag_bit;
+};
+
+struct TagSummary {
+  std::vector<std::filesystem::path> outputs;  ///< One for each input.
+  std::int64_t events = 0, withheld_events = 0;
+  std::int64_t jets = 0, scored = 0, out_of_range = 0, without_view = 0;
+  std::vector<std::int64_t> passed;  ///< For each working point, if the taggers have them.
+  double held_out_weight = 1;
+};
+
+/// Writes the friend tree "toptag" for each input: to the file `output` for a single one, else
+/// into the folder `output`. The taggers must share their jet definition and not overlap in pT.
+TagSummary tag(const std::vector<std::filesystem::path>& events, const std::vector<Tagger>& taggers,
+               const std::filesystem::path& output, const TagSettings& settings = {},
+               const RunOptions& options = {});
+
+}  // namespace toptag

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/leaf.hpp"
+
+namespace toptag {
+
+/// A Delphes branch that toptag can use.
+struct BranchSpec {
+  std::string name, class_name;
+  std::string source;  ///< The module array that the stock ATLAS card writes to it.
+};
+
+namespace branches {
+inline const BranchSpec event{"Event", "", ""};
+inline const BranchSpec particle{"Particle", "GenParticle", "Delphes/allParticles"};
+inline const BranchSpec tower{"Tower", "Tower", "Calorimeter/towers"};
+inline const BranchSpec track{"EFlowTrack", "Track", "HCal/eflowTracks"};
+inline const BranchSpec photon{"EFlowPhoton", "Tower", "ECal/eflowPhotons"};
+inline const BranchSpec hadron{"EFlowNeutralHadron", "Tower", "HCal/eflowNeutralHadrons"};
+inline const BranchSpec candidate{"ParticleFlowCandidate", "ParticleFlowCandidate",
+                                  "EFlowMerger/eflow"};
+inline BranchSpec jets(const std::string& name = "Jet") {
+  return {name, "Jet", "UniqueObjectFinder/jets"};
+}
+}  // namespace branches
+
+/// What a Delphes file holds and where. It keeps no file open, and threads may share it.
+class DelphesFile {
+ public:
+  explicit DelphesFile(const std::filesystem::path& path);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::int64_t entries() const { return entries_; }
+  /// The names and classes of all its branches.
+  std::vector<std::pair<std::string, std::string>> contents() const;
+
+  bool has(const BranchSpec& spec) const { return find(spec) != nullptr; }
+  /// Whether any part of the eflow view is there.
+  bool has_eflow() const;
+  std::vector<BranchSpec> eflow_branches() const;
+  /// Throws, naming the remedy, if the branch or the member is missing or of another type.
+  const Leaf& leaf(const BranchSpec& spec, const std::string& member) const;
+
+ private:
+  struct Branch {
+    std::string name, class_name;
+    std::map<std::string, Leaf> leaves;
+  };
+  const Branch* find(const BranchSpec& spec) const;
+  Error missing(const BranchSpec& spec) const;
+
+  std::filesystem::path path_;
+  std::int64_t entries_;
+  std::vector<Branch> branches_;
+};
+
+/// Opens every file, so that none can fail late. Refuses one that is given twice.
+std::vector<DelphesFile> open_delphes_files(std::span<const std::filesystem::path> paths);
+
+}  // namespace toptag

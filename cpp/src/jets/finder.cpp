@@ -1,0 +1,123 @@
+#include "jets/finder.hpp"
+
+#include <format>
+#include <optional>
+
+#include "jets/antikt.hpp"
+#include "toptag/error.hpp"
+
+namespace toptag {
+namespace {
+
+// Generous for any detector, and small enough that no square overflows.
+constexpr float pt_limit = 1e9, eta_limit = 50, phi_limit = 1e3;
+
+void check_direction(std::string_view what, float pt, float eta, float phi) {
+  if (pt > 0 && pt < pt_limit && std::abs(eta) < eta_limit && std::abs(phi) < phi_limit) return;
+  throw Error(std::format("a {} has the impossible pT {}, eta {}, phi {}", what, pt, eta, phi));
+}
+
+std::vector<Particle> to_particles(std::span<const Constituent> constituents) {
+  if (constituents.size() > max_event_constituents) {
+    throw Error(std::format("{} constituents exceed the limit of {} an event", constituents.size(),
+                            max_event_constituents));
+  }
+  std::vector<Particle> particles;
+  particles.reserve(constituents.size());
+  for (Constituent constituent : constituents) {
+    if (constituent.pt == 0) continue;  // It has no direction, and adds nothing to any jet.
+    check_direction("constituent", constituent.pt, constituent.eta, constituent.phi);
+    if (std::abs(constituent.phi) > std::numbers::pi_v<float>) {
+      constituent.phi = std::remainder(double{constituent.phi}, 2 * std::numbers::pi);
+    }
+    particles.emplace_back(constituent);
+  }
+  return particles;
+}
+
+JetView to_view(const Cluster& jet, std::span<const Cluster> subjets) {
+  JetView view;
+  view.constituents.reserve(jet.particles.size());
+  for (const Particle& particle : jet.particles) view.constituents.push_back(particle.stored);
+  for (const Cluster& subjet : subjets) view.subjets.push_back(subjet.p.momentum());
+  return view;
+}
+
+Jet build_jet(const Cluster& cluster, int rank, const Event& event, const JetSettings& settings) {
+  Jet jet{.momentum = cluster.p.momentum(), .rank = rank};
+  bool btag = false;
+  for (const Momentum& bjet : event.bjets) {
+    check_direction("b-tagged jet", bjet.pt, bjet.eta, bjet.phi);
+    const double apart = distance(FourVector::from(bjet).axis(), cluster.p.axis());
+    btag |= apart < settings.radius;
+    if (apart < settings.radius + bjet_reach) jet.bjets.push_back(bjet);
+  }
+  const std::vector<Cluster> subjets = trimmed_subjets(cluster);
+  jet.features = compute_features(cluster, subjets, btag);
+  (settings.eflow ? jet.eflow : jet.tower) = to_view(cluster, subjets);
+  return jet;
+}
+
+/// Gives each selected eflow jet the nearest tower jet within R/2.
+void attach_towers(FoundJets& found, std::span<const Constituent> towers, double radius) {
+  const std::vector<Particle> particles = to_particles(towers);
+  const AntiKtJets tower_jets(particles, radius);
+  for (Jet& jet : found.selected) {
+    std::optional<std::size_t> nearest;
+    double reach = radius / 2;
+    for (std::size_t rank = 0; rank < tower_jets.momenta().size(); ++rank) {
+      const double apart = distance(tower_jets.momenta()[rank].axis(), found.axes[jet.rank]);
+      if (apart < reach) {
+        nearest = rank;
+        reach = apart;
+      }
+    }
+    if (!nearest) continue;
+    const Cluster cluster = tower_jets.cluster(*nearest);
+    jet.tower = to_view(cluster, trimmed_subjets(cluster));
+  }
+}
+
+}  // namespace
+
+void check_settings(const JetSettings& settings) {
+  if (!(settings.radius >= subjet_radius && settings.radius <= max_radius)) {
+    throw Error(std::format("The jet radius {} is out of range. Give {} to {}.", settings.radius,
+                            subjet_radius, max_radius));
+  }
+  if (!(0 < settings.pt_min && settings.pt_min < settings.pt_max)) {
+    throw Error(std::format("The pT window {} to {} GeV is impossible. Give 0 < low < high.",
+                            settings.pt_min, settings.pt_max));
+  }
+}
+
+FoundJets search_event(const Event& event, const JetSettings& settings, bool need_all_axes) {
+  FoundJets found;
+  const std::vector<Particle> particles = to_particles(settings.eflow ? event.eflow : event.tower);
+  if (!need_all_axes && !may_reach(particles, settings.pt_min)) return found;
+
+  const AntiKtJets jets(particles, settings.radius);
+  for (int rank = 0; rank < std::ssize(jets.momenta()); ++rank) {
+    const FourVector& p = jets.momenta()[rank];
+    found.axes.push_back(p.axis());
+    // Cut on the pT as it is stored, so that a stored jet never lies outside its window.
+    const double pt = static_cast<float>(p.pt());
+    if (pt < settings.pt_min || pt >= settings.pt_max) continue;
+    ++found.in_window;
+    if (std::abs(p.eta()) >= max_abs_eta) continue;
+    ++found.central;
+    if (settings.leading_only && rank > 0) continue;
+    found.selected.push_back(build_jet(jets.cluster(rank), rank, event, settings));
+  }
+  if (settings.eflow && settings.tower && !found.selected.empty()) {
+    attach_towers(found, event.tower, settings.radius);
+  }
+  return found;
+}
+
+std::vector<Jet> find_jets(const Event& event, const JetSettings& settings) {
+  check_settings(settings);
+  return search_event(event, settings, false).selected;
+}
+
+}  // namespace toptag

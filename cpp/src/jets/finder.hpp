@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "jets/particle.hpp"
+#include "toptag/event.hpp"
+
+namespace toptag {
+
+struct FoundJets {
+  std::vector<Jet> selected;
+  std::vector<Axis> axes;  ///< Of all fat jets, by rank.
+  int in_window = 0, central = 0;
+};
+
+void check_settings(const JetSettings& settings);
+
+/// Unless `need_all_axes`, an event that can hold no jet in the window is not clustered.
+FoundJets search_event(const Event& event, const JetSettings& settings, bool need_all_axes);
+
+}  // namespace toptag

@@ -1,0 +1,144 @@
+// Status codes differ between generators, so only identities and daughters are used.
+#include "jets/truth.hpp"
+
+#include <optional>
+
+#include "toptag/error.hpp"
+
+namespace toptag {
+namespace {
+
+constexpr int top = 6, z_boson = 23, w_boson = 24, higgs_boson = 25;
+
+bool is_heavy(int pid) {
+  return pid == top || pid == -top || pid == -w_boson || (pid >= z_boson && pid <= higgs_boson);
+}
+bool is_quark(int pid) { return pid != 0 && pid > -top && pid < top; }
+bool is_lepton(int pid) { return (pid >= 11 && pid <= 16) || (pid <= -11 && pid >= -16); }
+
+class Ancestry {
+ public:
+  explicit Ancestry(const ParticleRecord& record) : record_(record) {
+    int highest = -1;
+    for (std::size_t i = 0; i < record.pid.size(); ++i) {
+      highest = std::max({highest, record.d1[i], record.d2[i]});
+    }
+    if (highest >= std::ssize(record.pid)) {
+      throw Error("its particles point to daughters that are gone, as after skimming Particle");
+    }
+  }
+
+  int pid(int index) const { return record_.pid[index]; }
+
+  FourVector momentum(int index) const {
+    const FourVector p{record_.px[index], record_.py[index], record_.pz[index], record_.e[index]};
+    if (!std::isfinite(p.px + p.py + p.pz + p.e)) throw Error("a particle's momentum is not finite");
+    return p;
+  }
+
+  std::vector<int> daughters(int index) const {
+    const int first = record_.d1[index], last = record_.d2[index];
+    if (first < 0) return {};
+    if (last < 0 || last == first) return {first};
+    if (last < first) return {first, last};
+    std::vector<int> range;
+    for (int daughter = first; daughter <= last; ++daughter) range.push_back(daughter);
+    return range;
+  }
+
+  /// A daughter of the same kind. With `alone`, only one that has no siblings.
+  std::optional<int> copy_of(int index, bool alone) const {
+    const std::vector<int> next = daughters(index);
+    if (alone && next.size() != 1) return {};
+    const auto copy = std::ranges::find(next, pid(index), [&](int i) { return pid(i); });
+    return copy == next.end() ? std::nullopt : std::optional(*copy);
+  }
+
+  int last_copy(int index, bool alone) const {
+    for (std::size_t step = 0; step < record_.pid.size(); ++step) {
+      const std::optional<int> copy = copy_of(index, alone);
+      if (!copy) return index;
+      index = *copy;
+    }
+    throw Error("a particle is its own descendant");
+  }
+
+ private:
+  const ParticleRecord& record_;
+};
+
+/// The three fermions of a top's decay; fewer if this copy of the top does not decay.
+std::vector<int> decay_products(const Ancestry& tree, int index) {
+  std::vector<int> fermions;
+  const auto keep_fermion = [&](int i) {
+    if (is_quark(tree.pid(i)) || is_lepton(tree.pid(i))) fermions.push_back(i);
+  };
+  for (const int daughter : tree.daughters(index)) {
+    keep_fermion(daughter);
+    if (tree.pid(daughter) != w_boson && tree.pid(daughter) != -w_boson) continue;
+    std::ranges::for_each(tree.daughters(tree.last_copy(daughter, false)), keep_fermion);
+  }
+  return fermions;
+}
+
+double imbalance(const Ancestry& tree, const FourVector& parent, std::span<const int> products) {
+  FourVector total;
+  for (const int index : products) total = total + tree.momentum(index);
+  return std::hypot(total.px - parent.px, total.py - parent.py, total.pz - parent.pz);
+}
+
+std::optional<HeavyParticle> decaying_top(const Ancestry& tree, int index) {
+  std::vector<int> products = decay_products(tree, index);
+  if (products.size() != 3) return {};
+  const FourVector p = tree.momentum(index);
+  if (!std::ranges::all_of(products, [&](int i) { return is_quark(tree.pid(i)); })) {
+    return HeavyParticle{Origin::leptonic_top, p, p.axis()};
+  }
+  // Herwig boosts the products of a top decayed in an LHE file only in their next copies.
+  std::vector<int> copies;
+  for (const int product : products) copies.push_back(tree.last_copy(product, true));
+  if (imbalance(tree, p, copies) < imbalance(tree, p, products)) products = copies;
+
+  HeavyParticle found{Origin::hadronic_top, p, p.axis()};
+  for (int i = 0; i < 3; ++i) found.quarks[i] = tree.momentum(products[i]).axis();
+  return found;
+}
+
+}  // namespace
+
+bool HeavyParticle::is_contained(Axis jet, double radius) const {
+  return kind == Origin::hadronic_top && is_matched(jet, radius) &&
+         std::ranges::all_of(quarks, [&](Axis quark) { return distance(quark, jet) < radius; });
+}
+
+bool has_heavy_particles(std::span<const std::int32_t> pid) {
+  return std::ranges::any_of(pid, is_heavy);
+}
+
+std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record) {
+  const Ancestry tree(record);
+  std::vector<HeavyParticle> found;
+  for (int index = 0; index < std::ssize(record.pid); ++index) {
+    if (!is_heavy(tree.pid(index)) || tree.copy_of(index, false)) continue;
+    const int kind = std::abs(tree.pid(index));
+    if (kind == top) {
+      if (const auto decaying = decaying_top(tree, index)) found.push_back(*decaying);
+      continue;
+    }
+    const FourVector p = tree.momentum(index);
+    const Origin boson = kind == w_boson ? Origin::w : kind == z_boson ? Origin::z : Origin::higgs;
+    found.push_back({boson, p, p.axis()});
+  }
+  return found;
+}
+
+JetTruth truth_of(Axis jet, double radius, std::span<const HeavyParticle> heavy) {
+  JetTruth truth{Origin::other};
+  for (const HeavyParticle& particle : heavy) {
+    if (particle.is_matched(jet, radius)) truth.origin = std::min(truth.origin, particle.kind);
+    truth.contained |= particle.is_contained(jet, radius);
+  }
+  return truth;
+}
+
+}  // namespace toptag

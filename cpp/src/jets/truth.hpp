@@ -1,0 +1,45 @@
+// Heavy particles in a generator's record, and which of them a jet holds.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "jets/particle.hpp"
+
+namespace toptag {
+
+/// What lies in a jet. Of several, the first in this order is named.
+enum class Origin : std::int8_t { hadronic_top, leptonic_top, higgs, z, w, other, unknown };
+inline constexpr std::array<std::string_view, 7> origin_names{
+    "hadronic top", "leptonic top", "H", "Z", "W", "other", "unknown"};
+
+/// The columns of Delphes' Particle branch, all of one length.
+struct ParticleRecord {
+  std::span<const std::int32_t> pid, d1, d2;
+  std::span<const float> px, py, pz, e;
+};
+
+struct HeavyParticle {
+  Origin kind;
+  FourVector p;
+  Axis axis;
+  std::array<Axis, 3> quarks{};  ///< Of a hadronic top.
+
+  bool is_matched(Axis jet, double radius) const { return distance(axis, jet) < radius; }
+  bool is_contained(Axis jet, double radius) const;
+};
+
+struct JetTruth {
+  Origin origin = Origin::unknown;
+  bool contained = false;
+  bool matched() const { return origin == Origin::hadronic_top; }
+};
+
+/// Whether the rest of the record is worth reading.
+bool has_heavy_particles(std::span<const std::int32_t> pid);
+/// The decaying tops, and the last copies of W, Z and H. Throws for a skimmed record.
+std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record);
+JetTruth truth_of(Axis jet, double radius, std::span<const HeavyParticle> heavy);
+
+}  // namespace toptag

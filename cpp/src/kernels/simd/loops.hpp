@@ -1,0 +1,14 @@
+// The members of Kernels, for this translation unit's instruction set.
+#pragma once
+
+#include "kernels/simd/vectors.hpp"
+
+namespace toptag::simd::TOPTAG_ISA {
+
+void forest_votes(const Forest::Step* steps, std::size_t step_count, const float* columns,
+                  std::size_t count, std::int32_t* votes);
+Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index);
+double minimise_axes(const Points& points, Axis* axes, int axis_count);
+double pair_correlation(const Points& points);
+
+}  // namespace toptag::simd::TOPTAG_ISA

@@ -1,0 +1,8 @@
+#include "kernels/simd/loops.hpp"
+
+namespace toptag::simd::TOPTAG_ISA {
+
+extern const Kernels table{TOPTAG_ISA_NAME, forest_votes, offer_neighbour, minimise_axes,
+                           pair_correlation};
+
+}  // namespace toptag::simd::TOPTAG_ISA

@@ -1,0 +1,140 @@
+#include "toptag/tagger.hpp"
+
+#include <libdeflate.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <sstream>
+
+#include "toptag/bdt.hpp"
+#include "toptag/error.hpp"
+
+namespace toptag {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t network_column = feature_names.size();
+
+Error damaged(const fs::path& folder, const std::string& cause) {
+  return {folder, "the tagger is damaged (" + cause + "). Copy or train it again."};
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return std::move(text).str();
+}
+
+}  // namespace
+
+struct Tagger::Model {
+  fs::path folder;
+  JetSettings settings;
+  BTagSource btag;
+  std::vector<float> cuts;
+  std::optional<View> network_view;
+  Network network;
+  std::optional<Bdt> bdt;
+  std::vector<std::size_t> bdt_columns;
+
+  void read(const nlohmann::json& manifest);
+  void read_bdt();
+};
+
+void Tagger::Model::read(const nlohmann::json& manifest) {
+  if (manifest.at("format") != tagger_format) {
+    throw Error(folder, "the tagger has format " + manifest.at("format").dump() +
+                            ", which this toptag does not know. Upgrade toptag.");
+  }
+  for (const auto& [name, checksum] : manifest.at("files").items()) {
+    const std::string content = read_file(folder / fs::path(name).filename());
+    if (libdeflate_crc32(0, content.data(), content.size()) != checksum) {
+      throw damaged(folder, name + " is missing or has changed");
+    }
+  }
+  const auto& jets = manifest.at("jets");
+  settings.radius = jets.at("radius");
+  settings.pt_min = jets.at("pt").at(0);
+  settings.pt_max = jets.at("pt").at(1);
+  settings.eflow = jets.at("constituents") == "eflow";
+  btag = {jets.at("btag_branch"), jets.at("btag_bit")};
+  if (const auto& points = manifest.at("working_points"); !points.empty()) {
+    for (const auto name : working_point_names) cuts.push_back(points.at(name).at("cut"));
+  }
+  if (const auto& entry = manifest.at("network"); !entry.is_null()) {
+    network_view = entry.at("view") == "eflow" ? View::eflow : View::tower;
+  }
+  settings.tower = !settings.eflow || network_view == View::tower;
+  if (!manifest.at("bdt").is_null()) read_bdt();
+  if (!bdt && !network_view) throw damaged(folder, "it has no model");
+}
+
+void Tagger::Model::read_bdt() {
+  bdt = Bdt::load(folder / "bdt.xml");
+  for (const std::string& input : bdt->inputs) {
+    const std::size_t column = std::ranges::find(feature_names, input) - feature_names.begin();
+    if (column == network_column && !(input == "score" && network_view)) {
+      throw damaged(folder, "its BDT needs the unknown input " + input);
+    }
+    bdt_columns.push_back(column);
+  }
+}
+
+Tagger::Tagger(const fs::path& folder, Network network) {
+  if (!fs::is_regular_file(folder / "tagger.json")) {
+    throw Error(folder, "not a tagger (no tagger.json). Give a folder that 'toptag train' wrote.");
+  }
+  auto model = std::make_shared<Model>();
+  model->folder = folder;
+  try {
+    model->read(nlohmann::json::parse(read_file(folder / "tagger.json")));
+  } catch (const nlohmann::json::exception& problem) {
+    throw damaged(folder, std::string("tagger.json: ") + problem.what());
+  }
+  model->network = std::move(network);
+  model_ = std::move(model);
+}
+
+const fs::path& Tagger::folder() const { return model_->folder; }
+const JetSettings& Tagger::settings() const { return model_->settings; }
+const BTagSource& Tagger::btag_source() const { return model_->btag; }
+bool Tagger::has_network() const { return model_->network_view.has_value(); }
+std::span<const float> Tagger::cuts() const { return model_->cuts; }
+
+std::vector<std::uint64_t> Tagger::seen_events() const {
+  const std::string bytes = read_file(folder() / "events.u64");
+  std::vector<std::uint64_t> keys(bytes.size() / sizeof(std::uint64_t));
+  if (!keys.empty()) std::memcpy(keys.data(), bytes.data(), keys.size() * sizeof keys[0]);
+  return keys;
+}
+
+std::vector<float> Tagger::score(std::span<const Jet* const> jets) const {
+  std::vector<float> scores(jets.size(), NAN);
+  if (has_network()) {
+    const auto has_view = [&](const Jet* jet) {
+      return !jet->view(*model_->network_view).constituents.empty();
+    };
+    std::vector<const Jet*> visible;
+    std::ranges::copy_if(jets, std::back_inserter(visible), has_view);
+    const std::vector<float> outputs = visible.empty() ? scores : model_->network(visible);
+    for (std::size_t i = 0, next = 0; i < jets.size(); ++i) {
+      if (has_view(jets[i])) scores[i] = outputs.at(next++);
+    }
+  }
+  if (model_->bdt) {
+    std::vector<float> inputs;
+    for (std::size_t i = 0; i < jets.size(); ++i) {
+      for (const std::size_t column : model_->bdt_columns) {
+        inputs.push_back(column == network_column ? scores[i] : jets[i]->features[column]);
+      }
+    }
+    model_->bdt->forest.score(inputs, scores);
+  }
+  return scores;
+}
+
+}  // namespace toptag

@@ -1,0 +1,54 @@
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Network = Callable[[Mapping[str, NDArray[Any]]], NDArray[np.float32]]
+
+class Bdt:
+    inputs: list[str]
+    def __init__(self, xml: Path, /) -> None: ...
+    def score(self, inputs: NDArray[np.float32], /) -> NDArray[np.float32]: ...
+
+class TagSummary:
+    outputs: list[Path]
+    events: int
+    withheld_events: int
+    jets: int
+    scored: int
+    out_of_range: int
+    without_view: int
+    passed: list[int]
+    held_out_weight: float
+
+def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]]]: ...
+def extract(
+    events: Sequence[Path],
+    output: Path,
+    label: str,
+    pt: tuple[float, float],
+    radius: float,
+    leading: bool,
+    constituents: str,
+    btag_branch: str,
+    btag_bit: int,
+    xsec: float | None,
+    threads: int,
+    progress: Callable[[int, int], None],
+    /,
+) -> str: ...
+def tag(
+    events: Sequence[Path],
+    output: Path,
+    models: Sequence[tuple[Path, _Network | None]],
+    min_pt: float,
+    extrapolate: bool,
+    held_out: bool,
+    btag_branch: str | None,
+    btag_bit: int | None,
+    threads: int,
+    progress: Callable[[int, int], None],
+    /,
+) -> TagSummary: ...

@@ -1,0 +1,58 @@
+"""The `toptag` command. Each command imports what it needs when it runs, so --help is quick."""
+
+import signal
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+from toptag._kernels import Error
+from toptag.cli import demo, events, taggers
+from toptag.cli.options import JetListCommand
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    events.generate,
+    events.extract,
+    taggers.train,
+    taggers.calibrate,
+    taggers.evaluate,
+    events.tag,
+    events.info,
+    demo.demo,
+):
+    app.command(cls=JetListCommand)(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("toptag"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Boosted-top tagging for Delphes files."""
+
+
+def main() -> None:
+    # Batch systems end jobs with SIGTERM; unwinding removes the partial output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    warnings.formatwarning = lambda message, *_, **__: f"toptag: warning: {message}\n"
+    try:
+        app()
+    except (Error, OSError) as problem:
+        sys.exit(f"toptag: error: {problem}")

@@ -1,0 +1,134 @@
+"""Commands that work on Delphes files."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import toptag
+from toptag._kernels import DEFAULT_MIN_PT, DEFAULT_RADIUS
+from toptag.arguments import thread_count
+from toptag.cli.options import (
+    BTAG_BIT_HELP,
+    BTAG_BRANCH_HELP,
+    Constituents,
+    EventFiles,
+    Label,
+    Output,
+    Pt,
+    Threads,
+)
+
+
+def generate(
+    process: Annotated[Label, Argument(help="Hadronic ttbar, or dijets of u, d, s, c and g.")],
+    pt: Pt,
+    events: Annotated[int, Option(min=1, help="How many events to simulate.")],
+    output: Output,
+    seed: Annotated[int | None, Option(help="Without it, one is drawn and recorded.")] = None,
+    card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
+    mpi: Annotated[bool, Option("--mpi", help="Switch on multi-parton interactions.")] = False,
+    energy: Annotated[float, Option(metavar="TEV", help="The collision energy.")] = 14.0,
+    threads: Threads = None,
+) -> None:
+    """Simulate events with Pythia 8 and Delphes."""
+    made = toptag.generate(
+        process.value,
+        pt=pt,
+        events=events,
+        output=output,
+        seed=seed,
+        card=card,
+        mpi=mpi,
+        energy=energy,
+        threads=threads,
+    )
+    print(f"{output}: {made.count:,} events, seed {made.seed}, cross section {made.xsec:.4g} pb")
+
+
+def extract(
+    events: EventFiles,
+    label: Annotated[Label, Option(help="What the sample is. top needs the Particle branch.")],
+    pt: Pt,
+    output: Output,
+    radius: Annotated[float, Option(help="The anti-kT radius.")] = DEFAULT_RADIUS,
+    leading: Annotated[bool, Option("--leading", help="Keep only leading jets.")] = False,
+    constituents: Annotated[
+        Constituents | None, Option(help="The views to store.  [default: all that the files have]")
+    ] = None,
+    xsec: Annotated[
+        float | None, Option(metavar="PB", help="Scale the weights of all events to this sum.")
+    ] = None,
+    btag_branch: Annotated[str, Option(help=BTAG_BRANCH_HELP)] = "Jet",
+    btag_bit: Annotated[int, Option(min=0, max=31, help=BTAG_BIT_HELP)] = 0,
+    threads: Threads = None,
+) -> None:
+    """Write the fat jets of Delphes files to a jet file."""
+    from toptag.cli import terminal
+    from toptag.jets.extraction import write_jet_file
+
+    record = write_jet_file(
+        events,
+        output,
+        label.value,
+        pt,
+        radius,
+        leading,
+        constituents and constituents.value,
+        xsec,
+        btag_branch,
+        btag_bit,
+        thread_count(threads),
+    )
+    terminal.show_cut_flow(record, output)
+
+
+def tag(
+    events: EventFiles,
+    tagger: Annotated[list[Path], Option(help="A tagger. Repeat it to cover more pT ranges.")],
+    output: Output,
+    min_pt: Annotated[float, Option(help="List jets from this pT in GeV.")] = DEFAULT_MIN_PT,
+    extrapolate: Annotated[
+        bool, Option("--extrapolate", help="Score jets outside the taggers' ranges too.")
+    ] = False,
+    held_out: Annotated[
+        bool, Option("--held-out", help="Score the test split of files used in training.")
+    ] = False,
+    btag_branch: Annotated[
+        str | None, Option(help=f"{BTAG_BRANCH_HELP}  [default: the tagger's]")
+    ] = None,
+    btag_bit: Annotated[
+        int | None, Option(min=0, max=31, help=f"{BTAG_BIT_HELP}  [default: the tagger's]")
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Write a friend tree with each event's scored fat jets."""
+    from toptag.cli import terminal
+
+    summary = toptag.tag(
+        events,
+        tagger,
+        output=output,
+        min_pt=min_pt,
+        extrapolate=extrapolate,
+        held_out=held_out,
+        btag_branch=btag_branch,
+        btag_bit=btag_bit,
+        threads=thread_count(threads),
+    )
+    terminal.show_tag_summary(summary, output)
+
+
+def info(
+    path: Annotated[Path, Argument(help="A Delphes file, jet file, friend file or tagger.")],
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show what a file or tagger holds."""
+    from toptag.cli import terminal
+
+    description = toptag.info(path)
+    if as_json:
+        print(json.dumps(description, indent=2))
+    else:
+        terminal.show_description(description)

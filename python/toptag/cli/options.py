@@ -1,0 +1,40 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+from typer.core import TyperCommand
+
+
+class Label(StrEnum):
+    top = "top"
+    qcd = "qcd"
+
+
+class Constituents(StrEnum):
+    eflow = "eflow"
+    tower = "tower"
+    both = "both"
+
+
+EventFiles = Annotated[list[Path], Argument(metavar="EVENTS...", help="Delphes files or patterns.")]
+JetFiles = Annotated[list[Path], Argument(metavar="JETS...", help="Jet files or patterns.")]
+Output = Annotated[Path, Option("--output", "-o", help="Where to write. It must not exist yet.")]
+Pt = Annotated[tuple[float, float], Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")]
+Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
+BTAG_BRANCH_HELP = "The branch of b-tagged small jets, or 'none'."
+BTAG_BIT_HELP = "The bit of BTag that marks them."
+
+
+class JetListCommand(TyperCommand):
+    """Reads `--jets A B` as `--jets A --jets B`, which is what a shell pattern expands to."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for argument in args:
+            if spread[-2:-1] == ["--jets"] and not argument.startswith("-"):
+                spread.append("--jets")
+            spread.append(argument)
+        return super().parse_args(ctx, spread)

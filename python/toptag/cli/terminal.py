@@ -1,0 +1,124 @@
+"""What the commands print."""
+
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import rich.box
+import rich.table
+from rich.console import Console
+
+from toptag._kernels import MAX_ABS_ETA, WORKING_POINTS
+from toptag.report import tables
+from toptag.report.tables import PERCENT, Table
+
+if TYPE_CHECKING:
+    from toptag._core import TagSummary
+    from toptag.evaluation.results import Results
+    from toptag.jets.record import JetRecord
+    from toptag.taggers.tagger import Tagger
+
+LOG_WIDTH = 160
+
+
+def show(table: Table) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = LOG_WIDTH
+    grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, heading in enumerate(table.header):
+        grid.add_column(heading, justify="right" if index else "left", overflow="fold")
+    for row in table.rows:
+        grid.add_row(*row)
+    console.print(table.title, style="bold", soft_wrap=True)
+    console.print(grid)
+    console.print(table.note + "\n" * bool(table.note))
+
+
+def _show_counts(title: str, counts: Mapping[str, int], note: str = "") -> None:
+    show(Table(title, ["", "count"], [[name, f"{n:,}"] for name, n in counts.items()], note))
+
+
+def show_cut_flow(record: "JetRecord", path: Path) -> None:
+    flow = record.cut_flow
+    counts = {
+        "events": flow.events,
+        f"jets with {record.pt[0]:g} <= pT < {record.pt[1]:g} GeV": flow.in_window,
+        f"and |eta| < {MAX_ABS_ETA:g}": flow.central,
+    }
+    if record.leading:
+        counts["and leading"] = flow.selected
+    if record.label == "top" or flow.matched:
+        counts["of these, matched to a hadronic top"] = flow.matched
+        counts["of these, containing it"] = flow.contained
+    if flow.without_towers:
+        counts["stored without a tower jet"] = flow.without_towers
+    note = f"Stored {flow.selected:,} jets with {' and '.join(record.views)} constituents."
+    _show_counts(f"Cut flow of {path}", counts, note)
+    if flow.duplicate_events:
+        warnings.warn(
+            f"{path}: {flow.duplicate_events:,} events repeat earlier ones, and are stored again. "
+            "Check for copies of a file, and for jobs that shared a seed.",
+            stacklevel=1,
+        )
+
+
+def show_tag_summary(summary: "TagSummary", path: Path) -> None:
+    counts = {"events": summary.events}
+    note = ""
+    if summary.withheld_events:
+        counts["withheld, as used in training"] = summary.withheld_events
+        note = f"Multiply event weights by toptag.weight: 0 or {summary.held_out_weight:.4f}."
+    counts |= {"fat jets": summary.jets, "outside the pT range, not scored": summary.out_of_range}
+    if summary.without_view:
+        counts["without a tower jet, not scored"] = summary.without_view
+    counts["scored"] = summary.scored
+    counts |= {f"pass {name}": n for name, n in zip(WORKING_POINTS, summary.passed, strict=False)}
+    _show_counts(f"Tagged into {path}", counts, note)
+
+
+def show_tagger(tagger: "Tagger") -> None:
+    title = f"{tagger.path}: {tagger.name}, {tagger.pt[0]:g}-{tagger.pt[1]:g} GeV, R = {tagger.radius:g}"
+    rows = [
+        [
+            name,
+            f"{point.cut:.4f}",
+            point.efficiency.text(PERCENT),
+            point.matched_efficiency.text(PERCENT),
+            point.mistag_rate.text(PERCENT),
+        ]
+        for name, point in tagger.manifest.working_points.items()
+    ]
+    if not rows:
+        print(f"{title}\nRun 'toptag calibrate' to give it working points.")
+        return
+    jets = tagger.manifest.provenance["calibration"]
+    note = f"Set on {jets['top']:,} contained top and {jets['qcd']:,} background jets."
+    show(Table(title, ["point", "cut", "contained %", "matched %", "mistag %"], rows, note))
+
+
+def show_results(results: "Results", folder: Path) -> None:
+    show(tables.sample_table(results.sample))
+    for table in (*tables.performance_tables(results), tables.working_point_table(results)):
+        show(table)
+    print(f"The report is {folder / 'report.html'}")
+
+
+def show_description(description: Mapping[str, Any], indent: str = "") -> None:
+    for name, value in description.items():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            value = dict(enumerate(value))
+        if isinstance(value, dict) and any(isinstance(v, dict | list) for v in value.values()):
+            print(f"{indent}{name}:")
+            show_description(value, indent + "  ")
+        else:
+            print(f"{indent}{name}: {_inline(value)}")
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{name} {_inline(item)}" for name, item in value.items()) or "none"
+    if isinstance(value, list):
+        return ", ".join(map(_inline, value))
+    return f"{value:.6g}" if isinstance(value, float) else "none" if value is None else str(value)

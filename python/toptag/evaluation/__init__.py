@@ -1,0 +1,1 @@
+"""Measuring taggers on jets that they have not seen."""

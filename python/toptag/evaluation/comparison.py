@@ -1,0 +1,35 @@
+"""Taggers side by side on the same held-out jets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toptag._kernels import Error
+from toptag.evaluation.figures import measure
+from toptag.evaluation.held_out import HeldOutJets, short_names
+from toptag.evaluation.maps import RateMap, rate_maps
+from toptag.evaluation.results import Results
+from toptag.jets.pool import JetSources
+from toptag.taggers.scored import ScoredJets
+from toptag.taggers.tagger import Tagger
+
+
+@dataclass(frozen=True)
+class Comparison:
+    jets: HeldOutJets
+    taggers: dict[str, Tagger]
+    scored: dict[str, ScoredJets]
+    maps: dict[str, dict[str, RateMap]]
+    results: Results
+
+    @classmethod
+    def of(
+        cls, taggers: Sequence[Tagger], sources: JetSources, threads: int | None
+    ) -> "Comparison":
+        if not taggers:
+            raise Error("No tagger was given.")
+        jets = HeldOutJets.of(sources, taggers)
+        named = dict(zip(short_names([tagger.path for tagger in taggers]), taggers, strict=True))
+        scored = {name: ScoredJets.of(jets.pool, named[name], threads) for name in named}
+        figures = {name: measure(named[name], scored[name], jets) for name in named}
+        maps = {name: rate_maps(scored[name], figures[name], jets.summary.pt) for name in named}
+        return cls(jets, named, scored, maps, Results(sample=jets.summary, taggers=figures))

@@ -1,0 +1,84 @@
+"""The jets on which a set of taggers is compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from toptag._kernels import SPLITS, Error
+from toptag.arguments import Window
+from toptag.evaluation.results import FileSummary, SampleSummary
+from toptag.jets.pool import JetSources, Pool
+from toptag.metrics.rates import Sample
+from toptag.taggers.tagger import Tagger
+
+
+def short_names(paths: Sequence[Path]) -> list[str]:
+    """The last parts of the paths, as many as tell them apart."""
+    parts = [path.absolute().parts for path in paths]
+    for depth in range(1, max(map(len, parts)) + 1):
+        names = [str(Path(*each[-depth:])) for each in parts]
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path.name} #{number}" for number, path in enumerate(paths, 1)]
+
+
+@dataclass(frozen=True)
+class HeldOutJets:
+    """Jets in the range of every tagger, from events that none of them has seen."""
+
+    pool: Pool
+    summary: SampleSummary
+
+    @classmethod
+    def of(cls, sources: JetSources, taggers: Sequence[Tagger]) -> "HeldOutJets":
+        given = Pool.open(sources)
+        given.require_both_labels()
+        given.require_physical_weights()
+        for tagger in taggers:
+            for part in given.parts:
+                tagger.check_fit(part)
+        window = _shared_window(given, taggers)
+        seen = np.concatenate([tagger.seen_events for tagger in taggers])
+        unseen = given.avoiding(seen, ["test"], SPLITS)
+        pool = unseen.within(window)
+        where = f"from unseen events at {window[0]:g} to {window[1]:g} GeV"
+        pool.require(pool.contained, 1, f"contained top jets {where}")
+        pool.require(pool.matched, 1, f"matched top jets {where}")
+        pool.require(pool.background, 1, f"background jets {where}")
+
+        names = short_names([part.path for part in given.parts])
+        files = {
+            name: FileSummary(
+                label=given.parts[i].record.label,
+                jets=len(given.parts[i]),
+                test_jets=len(pool.parts[i]),
+                test_split_only=pool.factors[i] > 1.5,
+                outside_range=len(unseen.parts[i]) - len(pool.parts[i]),
+            )
+            for i, name in enumerate(names)
+        }
+        mask = pool.background
+        background = Sample(np.zeros(mask.sum(), np.float32), pool.weights[mask], pool["key"][mask])
+        summary = SampleSummary(
+            radius=taggers[0].radius,
+            pt=window,
+            contained=int(pool.contained.sum()),
+            matched=int(pool.matched.sum()),
+            background=int(mask.sum()),
+            effective_background=background.effective_size,
+            files=files,
+        )
+        return cls(pool, summary)
+
+
+def _shared_window(pool: Pool, taggers: Sequence[Tagger]) -> Window:
+    lows, highs = zip(pool.common_window(), *(tagger.pt for tagger in taggers), strict=True)
+    if max(lows) >= min(highs):
+        ranges = ", ".join(f"{t.path} covers {t.pt[0]:g}-{t.pt[1]:g}" for t in taggers)
+        raise Error(
+            f"{pool.name}: the jets span {lows[0]:g}-{highs[0]:g} GeV, but {ranges}. "
+            "Evaluate taggers and jets that share a pT range."
+        )
+    return max(lows), min(highs)

@@ -1,0 +1,61 @@
+"""The content of `results.json`: physics only, so that a rerun gives the same file."""
+
+from toptag.metrics.estimate import Estimate
+from toptag.stored import Model
+
+EFFICIENCIES = (0.3, 0.5, 0.7)
+REJECTION = 1000
+
+
+class Performance(Model):
+    """Separation of one definition of signal from the background."""
+
+    auc: Estimate
+    accuracy: Estimate
+    rejection: dict[str, Estimate]
+    """By signal efficiency: "0.3", "0.5" and "0.7"."""
+    efficiency_at_rejection_1000: Estimate
+
+
+class PointResult(Model):
+    cut: float
+    efficiency: Estimate
+    matched_efficiency: Estimate
+    mistag_rate: Estimate
+    tag_rate_by_origin: dict[str, Estimate]
+    mistag_rate_by_file: dict[str, Estimate]
+
+
+class TaggerResult(Model):
+    variant: str
+    classifier: Performance
+    """With contained top jets as signal."""
+    top_tagging: Performance
+    """With matched top jets as signal."""
+    calibrated: bool
+    """If not, the working points' cuts were set on the test jets themselves."""
+    working_points: dict[str, PointResult]
+    unscored_jets: int
+
+
+class FileSummary(Model):
+    label: str
+    jets: int
+    test_jets: int
+    test_split_only: bool
+    outside_range: int
+
+
+class SampleSummary(Model):
+    radius: float
+    pt: tuple[float, float]
+    contained: int
+    matched: int
+    background: int
+    effective_background: float
+    files: dict[str, FileSummary]
+
+
+class Results(Model):
+    sample: SampleSummary
+    taggers: dict[str, TaggerResult]

@@ -1,0 +1,18 @@
+"""What to say when a part of toptag is missing from this installation."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from toptag._kernels import Error
+
+
+@contextmanager
+def needs_root(task: str) -> Iterator[None]:
+    """Wraps the import of an extension that a ROOT-free build lacks."""
+    try:
+        yield
+    except ImportError as problem:
+        raise Error(
+            f"{task} needs toptag's ROOT parts, which did not load ({problem}). "
+            "Use an installation made by ./run."
+        ) from None

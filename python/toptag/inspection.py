@@ -1,0 +1,37 @@
+"""`info`: what a Delphes file, a jet file or a tagger holds."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from toptag.arguments import PathLike
+from toptag.extensions import needs_root
+from toptag.jets.storage import JetFile, open_root_file
+from toptag.simulation.generation import RECORD_NAME
+from toptag.taggers.manifest import Manifest
+
+
+def info(path: PathLike) -> dict[str, Any]:
+    """Describe `path` in plain JSON types. The entry "kind" says what it is."""
+    path = Path(path)
+    if path.is_dir():
+        return {"kind": "tagger"} | Manifest.read(path).model_dump(mode="json", exclude={"files"})
+    with open_root_file(path) as file:
+        if "jets" in file:
+            record = JetFile(path).record
+            return {"kind": "jet file"} | record.model_dump(mode="json", exclude={"checksums"})
+        if "toptag" in file:
+            tree = file["toptag"]
+            return {"kind": "friend file", "events": tree.num_entries, "branches": tree.keys()}
+        with needs_root("Reading Delphes files"):
+            from toptag import _core
+
+        events, branches = _core.delphes_contents(path)
+        generation = json.loads(str(file[RECORD_NAME])) if RECORD_NAME in file else {}
+    return {
+        "kind": "Delphes file",
+        "events": events,
+        "branches": [name if name == kind else f"{name} ({kind})" for name, kind in branches],
+        # After merging or skimming, the record no longer describes the file.
+        **({"generation": generation} if generation.get("events") == events else {}),
+    }

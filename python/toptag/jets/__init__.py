@@ -1,0 +1,1 @@
+"""Jet files: making them, reading them, and pooling them into samples."""

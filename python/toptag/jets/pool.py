@@ -1,0 +1,176 @@
+"""Several jet files as one sample of signal and background."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from toptag._kernels import SPLIT_SHARES, Error
+from toptag.arguments import PathLike, Window, expand_paths
+from toptag.arrays import Column, Floats, Indices, Keys, Mask
+from toptag.jets.table import Jets
+
+JetSources = Jets | PathLike | Iterable[Jets | PathLike]
+
+
+@dataclass(frozen=True)
+class Pool:
+    parts: Sequence[Jets]
+    factors: Sequence[float]
+    """What each part's weights are multiplied by, to stand for its whole file."""
+
+    @classmethod
+    def open(cls, sources: JetSources) -> "Pool":
+        """Open jet files, and check that they can be used together."""
+        parts: list[Jets] = []
+        for source in (
+            [sources]
+            if isinstance(sources, Jets | str) or not isinstance(sources, Iterable)
+            else sources
+        ):
+            parts.extend([source] if isinstance(source, Jets) else map(Jets, expand_paths(source)))
+        if not parts:
+            raise Error("No jet file was given.")
+        for first, second in combinations(parts, 2):
+            _check_pair(first, second)
+        pool = cls(parts, [1.0] * len(parts))
+        pool._report_duplicates()
+        return pool
+
+    def __len__(self) -> int:
+        return sum(map(len, self.parts))
+
+    def __getitem__(self, name: str) -> Column:
+        return np.concatenate([part[name] for part in self.parts])
+
+    @property
+    def name(self) -> str:
+        more = f" and {len(self.parts) - 3} more" if len(self.parts) > 3 else ""
+        return ", ".join(str(part.path) for part in self.parts[:3]) + more
+
+    @cached_property
+    def part_index(self) -> Indices:
+        return np.repeat(np.arange(len(self.parts)), [len(part) for part in self.parts])
+
+    @cached_property
+    def weights(self) -> Floats:
+        weights: Floats = self["weight"] * np.array(self.factors)[self.part_index]
+        return weights
+
+    @cached_property
+    def matched(self) -> Mask:
+        """The signal of the top-tagging efficiency."""
+        return np.logical_and(self["label"] == 1, self["matched"])
+
+    @cached_property
+    def contained(self) -> Mask:
+        """The signal of training and of the classifier efficiency."""
+        return np.logical_and(self["label"] == 1, self["contained"])
+
+    @cached_property
+    def background(self) -> Mask:
+        return np.logical_and(self["label"] == 0, ~self["matched"])
+
+    def in_split(self, *names: str) -> Mask:
+        return np.concatenate([part.in_split(*names) for part in self.parts])
+
+    def select(self, mask: Mask) -> "Pool":
+        masks = np.split(mask, np.cumsum([len(part) for part in self.parts])[:-1])
+        return Pool([part[m] for part, m in zip(self.parts, masks, strict=True)], self.factors)
+
+    def within(self, window: Window) -> "Pool":
+        pt = self["pt"].astype(np.float64)
+        return self.select((pt >= window[0]) & (pt < window[1]))
+
+    def avoiding(self, seen: Keys, kept: Sequence[str], unless_seen: Sequence[str]) -> "Pool":
+        """The splits `kept` of each file that holds a seen event, and `unless_seen` of the rest.
+
+        Whole splits go, because the seen events alone are no random share of a file.
+        """
+        parts, factors = [], []
+        for part, factor in zip(self.parts, self.factors, strict=True):
+            splits = kept if np.isin(part["key"], seen).any() else unless_seen
+            parts.append(part[part.in_split(*splits)])
+            factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
+        return Pool(parts, factors)
+
+    def common_window(self) -> Window:
+        """The pT range that both classes span."""
+        self.require_both_labels()
+        lows, highs = [], []
+        for label in ("top", "qcd"):
+            windows = sorted(part.record.pt for part in self.parts if part.record.label == label)
+            reach = windows[0][1]
+            for low, high in windows:
+                if low > reach:
+                    raise Error(
+                        f"{self.name}: no {label} file covers {reach:g} to {low:g} GeV. "
+                        "Add one, or train a tagger for each side of the gap."
+                    )
+                reach = max(reach, high)
+            lows.append(windows[0][0])
+            highs.append(reach)
+        if max(lows) >= min(highs):
+            raise Error(
+                f"{self.name}: the top and QCD jets share no pT range. Extract both in one window."
+            )
+        return max(lows), min(highs)
+
+    def require_both_labels(self) -> None:
+        for label in {"top", "qcd"} - {part.record.label for part in self.parts}:
+            raise Error(
+                f"{self.name}: there are no {label} jets. "
+                f"Add a jet file that was extracted with --label {label}."
+            )
+
+    def require(self, mask: Mask, count: int, what: str) -> None:
+        """Refuse fewer than `count` jets in `mask`, or ones whose weights cancel."""
+        if (found := np.count_nonzero(mask)) < count:
+            raise Error(
+                f"{self.name}: there are {found} {what}, and at least {count} are needed. "
+                "Add more events."
+            )
+        if self.weights[mask].sum() <= 0:
+            raise Error(f"{self.name}: the {what} have no positive weight. Add more events.")
+
+    def require_physical_weights(self) -> None:
+        """Refuse slices whose relative sizes are unknown."""
+        for first, second in combinations(self.parts, 2):
+            a, b = first.record, second.record
+            if a.label == b.label and a.xsec is None and a.pt != b.pt:
+                raise Error(
+                    f"{first.path} and {second.path}: their pT windows differ, so their weights "
+                    "do not add up to one spectrum. Extract each with --xsec."
+                )
+
+    def _report_duplicates(self) -> None:
+        jets = np.sort(self["key"] + self["rank"].astype(np.uint64))
+        if duplicates := np.count_nonzero(jets[1:] == jets[:-1]):
+            warnings.warn(
+                f"{self.name}: {duplicates} jets occur more than once, and are weighted so. "
+                "Check for files that were made with the same seed.",
+                stacklevel=4,
+            )
+
+
+def _check_pair(first: Jets, second: Jets) -> None:
+    a, b = first.record, second.record
+    names = f"{first.path} and {second.path}"
+    if a == b and np.isin(first["key"], second["key"]).any():
+        raise Error(f"{names}: the same jets are given twice. Name them once.")
+    for what, ours, theirs in (
+        ("--radius", a.radius, b.radius),
+        ("--constituents", a.views[0], b.views[0]),
+        ("--btag-branch", a.btag_branch, b.btag_branch),
+        ("--btag-bit", a.btag_bit, b.btag_bit),
+    ):
+        if ours != theirs:
+            raise Error(f"{names} differ in {what} ({ours} and {theirs}). Extract both alike.")
+    if a.label == b.label and (a.xsec is None) != (b.xsec is None):
+        raise Error(
+            f"{names}: only one has a cross section, so their weights cannot be compared. "
+            "Extract both with --xsec."
+        )

@@ -1,0 +1,110 @@
+"""Reads a jet file's columns with uproot, and so without ROOT."""
+
+import threading
+import weakref
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import awkward as ak
+import numpy as np
+import uproot
+
+from toptag._kernels import FEATURES, Error
+from toptag.arrays import Column
+from toptag.jets.record import JetRecord
+
+CHUNK_ROWS = 200_000
+
+
+def open_root_file(path: Path) -> Any:
+    """Open `path` literally: uproot's default reader sees URLs and object names in it."""
+    if not path.is_file():
+        raise Error(f"{path}: no such file. Check the path.")
+    try:
+        return uproot.open(
+            path.absolute(),
+            handler=uproot.MultithreadedFileSource,
+            use_threads=False,
+            array_cache=None,
+        )
+    except Exception:
+        raise Error(f"{path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
+
+
+class JetFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._directory = open_root_file(path)
+        weakref.finalize(self, self._directory.close)
+        with self._reading():
+            names = self._directory.keys(cycle=False, recursive=False)
+            if "toptag" not in names or "jets" not in names:
+                raise Error(f"{path}: not a jet file. Make one with 'toptag extract'.")
+            self.record = JetRecord.parse(str(self._directory["toptag"]), path)
+            rows = self._directory["jets"].num_entries
+        if rows != self.record.cut_flow.selected:
+            raise Error(
+                f"{path}: it has {rows} jets but describes {self.record.cut_flow.selected}, as "
+                "after merging or skimming. Give the original jet files; several can be given."
+            )
+        if self.record.features != FEATURES:
+            raise JetRecord.damaged(path, "its features are not toptag's")
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """uproot reports damage by many kinds of exception."""
+        try:
+            with self._lock:
+                yield
+        except (Error, MemoryError):
+            raise
+        except Exception as problem:
+            raise JetRecord.damaged(self.path, f"uproot raised {type(problem).__name__}") from None
+
+    def read(self, tree: str, name: str) -> Column:
+        """A whole column, lists end to end, checked against its stored checksum."""
+        with self._reading():
+            branch = self._directory[tree][name]
+            chunks = [
+                ak.to_numpy(
+                    ak.ravel(branch.array(entry_start=start, entry_stop=start + CHUNK_ROWS))
+                )
+                for start in range(0, max(branch.num_entries, 1), CHUNK_ROWS)
+            ]
+        values = np.concatenate(chunks)
+        if zlib.crc32(values.data) != self.record.checksums[tree][name]:
+            raise JetRecord.damaged(self.path, f"the column {name} has changed")
+        return values
+
+
+class StoredColumns(Mapping[str, Column]):
+    """One tree of a jet file. Columns are read on first use; those of one value a row are kept."""
+
+    def __init__(self, file: JetFile, tree: str, rows: int) -> None:
+        self._file, self._tree, self._rows = file, tree, rows
+        self._names = file.record.checksums[tree]
+        self._kept: dict[str, Column] = {}
+
+    def __getitem__(self, name: str) -> Column:
+        if name not in self._names:
+            raise KeyError(name)
+        if name in self._kept:
+            return self._kept[name]
+        values = self._file.read(self._tree, name)
+        values.flags.writeable = False
+        if len(values) <= self._rows:
+            self._kept[name] = values
+        return values
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)

@@ -1,0 +1,1 @@
+"""Figures of merit, each with a statistical interval that respects the weights."""

@@ -1,0 +1,83 @@
+"""The share of a weighted sample that passes a cut."""
+
+import numpy as np
+from scipy.special import betaincinv
+
+from toptag.arrays import Floats, Keys, Mask, Scores
+from toptag.metrics.estimate import TAIL, Estimate
+
+
+def clopper_pearson(share: float, size: float, tail: float = TAIL) -> tuple[float, float]:
+    passed, failed = share * size, (1 - share) * size
+    low = betaincinv(passed, failed + 1, tail) if passed > 0 else 0.0
+    high = betaincinv(passed + 1, failed, 1 - tail) if failed > 0 else 1.0
+    return float(low), float(high)
+
+
+class Sample:
+    """Weighted jets, by falling score. A jet without a score passes no cut.
+
+    The independent units are events: the jets of one event fluctuate together.
+    """
+
+    def __init__(self, scores: Scores, weights: Floats, keys: Keys) -> None:
+        scores = np.where(np.isnan(scores), np.float32(-np.inf), scores)
+        order = np.argsort(-scores, kind="stable")
+        self.scores: Scores = scores[order]
+        self.keys: Keys = keys[order]
+        total = weights.sum()
+        self.is_empty = not total > 0
+        self.shares: Floats = weights[order] / (1 if self.is_empty else total)
+        self._passing = np.concatenate([[0], np.cumsum(self.shares)])
+        self._events = np.unique(self.keys, return_inverse=True)[1]
+        self._event_shares = np.bincount(self._events, self.shares)
+        self._descending = -self.scores
+        # Negative weights make the passing share fall here and there.
+        self._reached = np.maximum.accumulate(self._passing[1:])
+
+    @property
+    def effective_size(self) -> float:
+        """The number of unweighted events that is as precise."""
+        return 0.0 if self.is_empty else float(1 / np.square(self._event_shares).sum())
+
+    def count_passing(self, cut: float) -> int:
+        return int(np.searchsorted(self._descending, np.float32(-cut), side="right"))
+
+    def share(self, cut: float) -> float:
+        return float(np.clip(self._passing[self.count_passing(cut)], 0, 1))
+
+    def share_above(self, scores: Scores) -> Floats:
+        """The share that beats each of `scores`, with ties counted half."""
+        better = np.searchsorted(self._descending, -scores, side="left")
+        no_worse = np.searchsorted(self._descending, -scores, side="right")
+        shares: Floats = (self._passing[better] + self._passing[no_worse]) / 2
+        return shares
+
+    def cut_for(self, share: float) -> float:
+        """The highest cut that at least `share` passes."""
+        index = np.searchsorted(self._reached, share - 1e-12)
+        return float(self.scores[min(int(index), len(self.scores) - 1)])
+
+    def variance_of_mean(self, values: Floats | Mask) -> float:
+        """The variance of the weighted mean of `values`, given in this sample's order."""
+        weighted = self.shares * values
+        by_event = np.bincount(self._events, weighted) - weighted.sum() * self._event_shares
+        return float(np.square(by_event).sum())
+
+    def size_at(self, cut: float) -> float:
+        """The binomial size that gives the passing share its variance (Korn and Graubard).
+
+        It is capped at the effective size, since a heavy slice may yet lack a passing jet.
+        """
+        share = self.share(cut)
+        variance = self.variance_of_mean(self.scores >= np.float32(cut))
+        if not (1e-15 < share < 1 - 1e-12 and variance > 0):
+            return self.effective_size
+        return min(share * (1 - share) / variance, self.effective_size)
+
+    def rate(self, cut: float) -> Estimate:
+        if self.is_empty:
+            return Estimate()
+        share = self.share(cut)
+        low, high = clopper_pearson(share, self.size_at(cut))
+        return Estimate(value=share, low=min(low, share), high=max(high, share))

@@ -1,0 +1,57 @@
+"""The page that `evaluate` writes."""
+
+from pathlib import Path
+
+from toptag.evaluation.comparison import Comparison
+from toptag.progress import progress_bar
+from toptag.report import feature_plots, performance_plots, tables
+from toptag.report.page import Page
+from toptag.report.style import plot_style
+
+
+def write_report(comparison: Comparison, folder: Path) -> None:
+    results = comparison.results
+    page = Page("toptag evaluation", folder)
+    with plot_style(), progress_bar("Drawing the report", len(comparison.taggers) + 2) as bar:
+        page.section("Performance")
+        page.add(tables.sample_table(results.sample), *tables.performance_tables(results))
+        page.plot(
+            "roc",
+            performance_plots.roc_curves(comparison.scored),
+            "ROC curves with 68% bands. A curve ends where no background jet survives.",
+        )
+        page.section("Working points")
+        page.add(tables.working_point_table(results), *tables.breakdown_tables(results))
+        bar.advance(1)
+        for name in comparison.taggers:
+            add_tagger(page, comparison, name)
+            bar.advance(1)
+        page.section("Jets")
+        page.plot(
+            "features",
+            feature_plots.feature_distributions(comparison.jets.pool),
+            "The 26 features. Those of a missing subjet are 0.",
+        )
+        bar.advance(1)
+    page.write()
+
+
+def add_tagger(page: Page, comparison: Comparison, name: str) -> None:
+    tagger, scored = comparison.taggers[name], comparison.scored[name]
+    cuts = {n: point.cut for n, point in comparison.results.taggers[name].working_points.items()}
+    page.section(name if name == tagger.name else f"{name} ({tagger.name})")
+    page.plot(
+        f"{name}_rates",
+        performance_plots.rate_panels(comparison.maps[name]),
+        "Rates at each working point. Bins without a mistagged jet are left out here; "
+        "their limits are in the folder maps.",
+    )
+    page.plot(f"{name}_scores", performance_plots.score_distributions(scored, cuts), "Scores.")
+    if bdt := tagger.manifest.bdt:
+        page.plot(f"{name}_ranking", feature_plots.ranking(bdt.ranking), "Ranking of the inputs.")
+        inputs = {feature: scored.pool[feature] for feature in bdt.inputs}
+        page.plot(
+            f"{name}_correlations",
+            feature_plots.correlation_matrices(scored.pool, inputs),
+            "Correlations of the inputs.",
+        )

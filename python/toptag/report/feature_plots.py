@@ -1,0 +1,80 @@
+"""Plots of a BDT's inputs."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from toptag._kernels import FEATURES
+from toptag.arrays import Column, Floats
+from toptag.jets.pool import Pool
+from toptag.report.style import COLOURS, QCD_COLOUR, TOP_COLOUR, panels
+
+
+def feature_distributions(pool: Pool) -> Figure:
+    figure, grid = panels(5, 6, (2.1, 1.75))
+    figure.set_layout_engine(None)  # The constrained layout takes seconds for so many panels.
+    figure.subplots_adjust(0.02, 0.06, 0.98, 0.98, wspace=0.12, hspace=0.5)
+    # The jet's own features come first, then one row for each subjet.
+    places = [*grid[0, :5], *grid[1, :3], *grid[2:].flat]
+    for axes, name in zip(places, FEATURES, strict=True):
+        values = pool[name]
+        low, high = np.quantile(values, [0.001, 0.999])
+        if name == "btag" or name.endswith("ntrk"):
+            edges = np.arange(-0.5, max(high, 1) + 1)
+        else:
+            edges = np.linspace(low, max(high, low + 1e-3), 31)
+        for mask, label, colour in (
+            (pool.contained, "Contained top", TOP_COLOUR),
+            (pool.background, "Background", QCD_COLOUR),
+        ):
+            weights = pool.weights[mask] / pool.weights[mask].sum()
+            shares = np.histogram(values[mask], edges, weights=weights)[0]
+            axes.stairs(shares, edges, label=label, color=colour, linewidth=1.3)
+        axes.set(xlabel="mass [GeV]" if name == "mass" else name, yticks=[])
+        axes.locator_params("x", nbins=4, integer=name == "btag")
+    for axes in (grid[0, 5], *grid[1, 3:]):
+        axes.set_axis_off()
+    grid[1, 4].legend(*places[0].get_legend_handles_labels(), loc="center", title="Equal areas")
+    return figure
+
+
+def ranking(importance: Mapping[str, float]) -> Figure:
+    figure, [[axes]] = panels(1, 1, (5, 1 + 0.2 * len(importance)))
+    axes.barh(list(importance), list(importance.values()), color=COLOURS[0])
+    axes.set(xlabel="Importance (TMVA)", ylim=(len(importance) - 0.4, -0.6))
+    axes.tick_params("y", length=0, labelsize=9)
+    return figure
+
+
+def correlation(columns: Column, weights: Floats) -> Floats:
+    """Weighted Pearson coefficients of the rows of `columns`; NaN for a constant row."""
+    shares = weights / weights.sum()
+    centred = columns - (columns @ shares)[:, None]
+    covariance = (centred * shares) @ centred.T
+    variances = np.diag(covariance)
+    spread = np.sqrt(np.where((np.ptp(columns, axis=1) > 0) & (variances > 0), variances, np.nan))
+    coefficients: Floats = covariance / np.outer(spread, spread)
+    return coefficients
+
+
+def correlation_matrices(pool: Pool, inputs: Mapping[str, Column]) -> Figure:
+    side = 3.4 + 0.11 * len(inputs)
+    figure, [row] = panels(1, 2, (side + 0.4, side))
+    columns = np.array(list(inputs.values()), dtype=np.float64)
+    for axes, title, mask in zip(
+        row, ("Contained top", "Background"), (pool.contained, pool.background), strict=True
+    ):
+        mask = mask & ~np.isnan(columns).any(axis=0)
+        matrix = 100 * correlation(columns[:, mask], pool.weights[mask])
+        image = axes.imshow(matrix, cmap="RdBu_r", vmin=-100, vmax=100, interpolation="none")
+        axes.set_xticks(range(len(inputs)), inputs, rotation=90)
+        axes.set_yticks(range(len(inputs)), inputs)
+        axes.tick_params(length=0, labelsize=8 if len(inputs) > 10 else 10)
+        axes.set_title(title)
+        for (i, j), value in np.ndenumerate(matrix):
+            if len(inputs) <= 10 and np.isfinite(value):
+                colour = "white" if abs(value) > 60 else "black"
+                axes.text(j, i, round(value), ha="center", va="center", color=colour, size=9)
+    figure.colorbar(image, ax=row, label="Linear correlation [%]", shrink=0.7)
+    return figure

@@ -1,0 +1,1 @@
+"""Taggers: the variants, the folder that stores one, and scoring with it."""

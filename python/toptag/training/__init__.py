@@ -1,0 +1,1 @@
+"""Making taggers: training and calibration."""

@@ -1,0 +1,42 @@
+"""BDT training through TMVA."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from toptag._kernels import Error
+from toptag.arrays import Column
+from toptag.extensions import needs_root
+from toptag.progress import progress_bar
+from toptag.taggers.manifest import BDT_FILE, BdtEntry
+from toptag.training.examples import Examples
+
+
+def train_bdt(columns: Mapping[str, Column], examples: Examples, folder: Path) -> BdtEntry:
+    """Train on the examples' `columns`, and write TMVA's XML into `folder`."""
+    with needs_root("Training a BDT"):
+        from toptag import _core, _tmva
+
+    # A constant input, such as btag without any b-tagged jet, is fatal to TMVA.
+    inputs = [name for name, values in columns.items() if np.ptp(values) > 1e-30]
+    values = np.column_stack([columns[name] for name in inputs]).astype(np.float32)
+    # TMVA rewrites parts of the path that it is given, so it gets one that the user did not name.
+    with tempfile.TemporaryDirectory() as scratch, progress_bar("Growing trees") as bar:
+        xml = Path(scratch) / BDT_FILE
+        importance = _tmva.train_bdt(
+            inputs, values, examples.is_signal, examples.weights, xml, bar.update
+        )
+        try:
+            _core.Bdt(xml)
+        except Error:
+            raise Error(
+                f"{examples.pool.name}: TMVA could not boost on these jets, as happens when one "
+                "tree separates them all, or none separates any. Add more events, and check that "
+                "the top and QCD files differ."
+            ) from None
+        shutil.copyfile(xml, folder / BDT_FILE)
+    ranking = sorted(zip(inputs, importance, strict=True), key=lambda pair: -pair[1])
+    return BdtEntry(inputs=tuple(inputs), ranking=dict(ranking))
