@@ -50,8 +50,13 @@ add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_instruction_set(avx2 -march=x86-64-v3)
   add_instruction_set(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+  add_instruction_set(avx512bf16 -march=x86-64-v4 -mprefer-vector-width=512 -mavx512bf16)
 endif()
+set_source_files_properties(cpp/src/kernels/simd/messages.cpp cpp/src/kernels/simd/winograd.cpp
+  PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 add_extension(kernels toptag_kernels)
+find_package(OpenMP REQUIRED)
+target_link_libraries(_kernels PRIVATE OpenMP::OpenMP_CXX)
 
 if(NOT TOPTAG_WITH_ROOT)
   return()

@@ -123,7 +123,8 @@ void describe_jet(Output& row, const std::string& view, const PseudoJet& jet, do
 int main(int, char** argv) {
   gErrorIgnoreLevel = kError;  // There is no dictionary for Delphes' classes.
   const std::string view = argv[3];
-  const double radius = std::stod(argv[4]), pt_min = std::stod(argv[5]), pt_max = std::stod(argv[6]);
+  const double radius = std::stod(argv[4]), pt_min = std::stod(argv[5]),
+               pt_max = std::stod(argv[6]);
   TFile input(argv[1]);
   TTreeReader reader("Delphes", &input);
   std::list<Source> sources;
@@ -159,20 +160,23 @@ int main(int, char** argv) {
     for (const Heavy& top : heavy) {
       if (top.origin != 0) continue;
       top_row.set("pt", top.p.pt());
-      top_row.set("contained", std::ranges::any_of(jets, [&](auto& j) { return top.inside(j, radius); }));
+      top_row.set("contained",
+                  std::ranges::any_of(jets, [&](auto& j) { return top.inside(j, radius); }));
       top_row.fill();
     }
     for (std::size_t rank = 0; rank < jets.size() && jets[rank].pt() >= pt_min; ++rank) {
       const PseudoJet& jet = jets[rank];
       if (jet.pt() >= pt_max || std::abs(jet.eta()) >= 2) continue;
       int origin = truth ? 5 : 6;
-      for (const Heavy& h : heavy) origin = h.p.delta_R(jet) < radius ? std::min(origin, h.origin) : origin;
+      for (const Heavy& h : heavy)
+        origin = h.p.delta_R(jet) < radius ? std::min(origin, h.origin) : origin;
       row.set("entry", reader.GetCurrentEntry());
       row.set("rank", rank);
       row.set("weight", weight[0]);
       row.set("origin", origin);
       row.set("matched", origin == 0);
-      row.set("contained", std::ranges::any_of(heavy, [&](auto& h) { return h.inside(jet, radius); }));
+      row.set("contained",
+              std::ranges::any_of(heavy, [&](auto& h) { return h.inside(jet, radius); }));
       std::vector<PseudoJet> bjets;
       for (std::size_t i = 0; i < tags.GetSize(); ++i) {
         if (!(tags[i] & 1)) continue;

@@ -56,7 +56,9 @@ struct PlainTruth {
       first.quarks.push_back(momentum(f));
       copied.quarks.push_back(momentum(last(f, true)));
     }
-    const auto missing = [](Heavy& t) { return (t.p - t.quarks[0] - t.quarks[1] - t.quarks[2]).modp(); };
+    const auto missing = [](Heavy& t) {
+      return (t.p - t.quarks[0] - t.quarks[1] - t.quarks[2]).modp();
+    };
     found.push_back(missing(copied) < missing(first) ? copied : first);
   }
 

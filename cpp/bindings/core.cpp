@@ -42,9 +42,10 @@ void bind_extraction(py::module_& module) {
                            int btag_bit, std::optional<double> xsec, unsigned threads,
                            const py::function& progress) {
     const py::gil_scoped_release no_gil;
-    return extract(events,
-            {label, pt.first, pt.second, radius, leading, constituents, {btag_branch, btag_bit}, xsec},
-            output, run_options(threads, progress));
+    return extract(
+        events,
+        {label, pt.first, pt.second, radius, leading, constituents, {btag_branch, btag_bit}, xsec},
+        output, run_options(threads, progress));
   });
   module.def("delphes_contents", [](const fs::path& path) {
     const DelphesFile file(path);
@@ -64,16 +65,18 @@ void bind_tagging(py::module_& module) {
       .def_readonly("passed", &TagSummary::passed)
       .def_readonly("held_out_weight", &TagSummary::held_out_weight);
 
-  module.def("tag", [](const std::vector<fs::path>& events, const fs::path& output,
-                       const std::vector<std::pair<fs::path, py::object>>& models, double min_pt,
-                       bool extrapolate, bool held_out, std::optional<std::string> btag_branch,
-                       std::optional<int> btag_bit, unsigned threads, const py::function& progress) {
-    const py::gil_scoped_release no_gil;
-    std::vector<Tagger> taggers;
-    for (const auto& [folder, network] : models) taggers.push_back(with_python_network(folder, network));
-    return tag(events, taggers, output, {min_pt, extrapolate, held_out, btag_branch, btag_bit},
-               run_options(threads, progress));
-  });
+  module.def(
+      "tag", [](const std::vector<fs::path>& events, const fs::path& output,
+                const std::vector<std::pair<fs::path, py::object>>& models, double min_pt,
+                bool extrapolate, bool held_out, std::optional<std::string> btag_branch,
+                std::optional<int> btag_bit, unsigned threads, const py::function& progress) {
+        const py::gil_scoped_release no_gil;
+        std::vector<Tagger> taggers;
+        for (const auto& [folder, network] : models)
+          taggers.push_back(with_python_network(folder, network));
+        return tag(events, taggers, output, {min_pt, extrapolate, held_out, btag_branch, btag_bit},
+                   run_options(threads, progress));
+      });
 }
 
 }  // namespace

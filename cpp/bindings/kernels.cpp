@@ -6,6 +6,11 @@
 #include "toptag/pending_output.hpp"
 #include "toptag/splits.hpp"
 
+namespace toptag {
+void bind_inputs(py::module_& module);
+void bind_networks(py::module_& module);
+}  // namespace toptag
+
 using namespace toptag;
 
 PYBIND11_MODULE(_kernels, module) {
@@ -27,8 +32,12 @@ PYBIND11_MODULE(_kernels, module) {
   module.attr("TAGGER_FORMAT") = tagger_format;
 
   module.def("instruction_set", [] { return simd::kernels().name; });
-  module.def("split_of",
-             py::vectorize([](std::uint64_t key) { return static_cast<std::int8_t>(split_of(key)); }));
+  module.def("split_of", py::vectorize([](std::uint64_t key) {
+               return static_cast<std::int8_t>(split_of(key));
+             }));
+
+  bind_inputs(module);
+  bind_networks(module);
 
   py::class_<PendingOutput>(module, "PendingOutput")
       .def(py::init<const std::filesystem::path&>())

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from toptag.taggers.tagger import Tagger, load
     from toptag.tagging import tag
     from toptag.training.calibration import calibrate
+    from toptag.training.importing import import_released
     from toptag.training.train import train
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "evaluate",
     "extract",
     "generate",
+    "import_released",
     "info",
     "load",
     "tag",
@@ -42,6 +44,7 @@ _HOMES = {
     "evaluate": "evaluating",
     "extract": "jets.extraction",
     "generate": "simulation.generation",
+    "import_released": "training.importing",
     "info": "inspection",
     "load": "taggers.tagger",
     "tag": "tagging",

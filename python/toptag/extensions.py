@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 from toptag._kernels import Error
 
@@ -16,3 +17,10 @@ def needs_root(task: str) -> Iterator[None]:
             f"{task} needs toptag's ROOT parts, which did not load ({problem}). "
             "Use an installation made by ./run."
         ) from None
+
+
+def require_torch(task: str) -> None:
+    if find_spec("torch") is None or find_spec("safetensors") is None:
+        raise Error(
+            f"{task} needs Torch. Install toptag with its extra: pip install '.[networks]'."
+        )

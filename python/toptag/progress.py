@@ -26,7 +26,7 @@ class Bar:
 
 
 @contextmanager
-def progress_bar(description: str, total: int | None = None) -> Iterator[Bar]:
+def progress_bar(description: str, total: int | None = None, shown: bool = True) -> Iterator[Bar]:
     console = Console(stderr=True)
     display = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
@@ -35,7 +35,7 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Bar]:
         progress.TimeRemainingColumn(elapsed_when_finished=True),
         console=console,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        disable=not (shown and console.is_terminal),
     )
     with display:
         yield Bar(display, display.add_task(description, total=total))

@@ -22,6 +22,7 @@ class PendingOutput {
  private:
   std::filesystem::path target_;
   std::filesystem::path scratch_;
+  int lock_ = -1;
 };
 
 }  // namespace toptag

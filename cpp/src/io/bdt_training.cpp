@@ -47,7 +47,8 @@ void load(TMVA::DataLoader& loader, const BdtSample& sample) {
     for (std::size_t row = 0; row < sample.weights.size(); ++row) {
       if (sample.is_signal[row] != signal) continue;
       const auto values = sample.values.subspan(row * width, width);
-      loader.AddEvent(name, TMVA::Types::kTraining, {values.begin(), values.end()}, sample.weights[row]);
+      loader.AddEvent(name, TMVA::Types::kTraining, {values.begin(), values.end()},
+                      sample.weights[row]);
     }
     // It insists on a test sample, which nothing here reads.
     loader.AddEvent(name, TMVA::Types::kTesting, std::vector<double>(width), 1);
@@ -76,7 +77,8 @@ std::vector<double> train_bdt(const BdtSample& sample, const std::filesystem::pa
                               const RunOptions& options) {
   const TmvaSession session;
   TMVA::DataLoader loader("toptag");
-  TMVA::Factory factory("toptag", "Silent:!V:!DrawProgressBar:!ModelPersistence:AnalysisType=Classification");
+  TMVA::Factory factory("toptag",
+                        "Silent:!V:!DrawProgressBar:!ModelPersistence:AnalysisType=Classification");
   load(loader, sample);
   auto& method = dynamic_cast<TMVA::MethodBDT&>(
       *factory.BookMethod(&loader, TMVA::Types::kBDT, "BDT", bdt_settings));

@@ -24,8 +24,11 @@ std::map<std::string, EDataType> wanted_members(const std::string& name, const s
     return {{"PT", kFloat_t}, {"Eta", kFloat_t}, {"Phi", kFloat_t}, {"Charge", kInt_t}};
   }
   if (type != "Jet") return {};
-  return {{"PT", kFloat_t},   {"Eta", kFloat_t}, {"Phi", kFloat_t},
-          {"Mass", kFloat_t}, {"BTag", kUInt_t}};
+  return {{"PT", kFloat_t},
+          {"Eta", kFloat_t},
+          {"Phi", kFloat_t},
+          {"Mass", kFloat_t},
+          {"BTag", kUInt_t}};
 }
 
 }  // namespace
@@ -45,7 +48,8 @@ DelphesFile::DelphesFile(const std::filesystem::path& path) : path_(path) {
     Branch& branch = branches_.emplace_back(parent->GetName(), parent->GetClonesName());
     for (const auto& [member, type] : wanted_members(branch.name, branch.class_name)) {
       const std::string name = branch.name + "." + member;
-      auto* leaf = dynamic_cast<TBranchElement*>(parent->GetListOfBranches()->FindObject(name.c_str()));
+      auto* leaf =
+          dynamic_cast<TBranchElement*>(parent->GetListOfBranches()->FindObject(name.c_str()));
       if (!leaf || leaf->GetStreamerType() != type) continue;
       if (leaf->GetEntries() != entries_) throw corrupt(path, name + " has not one entry an event");
       branch.leaves.emplace(member, Leaf::locate(*leaf, path));
@@ -121,7 +125,7 @@ std::vector<DelphesFile> open_delphes_files(std::span<const std::filesystem::pat
   std::map<std::pair<dev_t, ino_t>, std::filesystem::path> identities;
   for (const auto& path : paths) {
     files.emplace_back(path);
-    struct stat status {};
+    struct stat status{};
     stat(path.c_str(), &status);
     const auto [first, is_new] = identities.try_emplace({status.st_dev, status.st_ino}, path);
     if (!is_new) {

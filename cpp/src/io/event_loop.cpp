@@ -35,7 +35,8 @@ std::vector<Block> plan_blocks(std::span<const DelphesFile> files, const ReadPla
     std::int64_t begin = 0;
     for (const std::int64_t boundary : reader.boundaries()) {
       if (boundary - begin < min_block && boundary < files[file].entries()) continue;
-      for (std::int64_t parts = (boundary - begin + max_block - 1) / max_block; parts > 0; --parts) {
+      for (std::int64_t parts = (boundary - begin + max_block - 1) / max_block; parts > 0;
+           --parts) {
         const std::int64_t end = begin + (boundary - begin) / parts;
         blocks.push_back({file, begin, end, nullptr});
         begin = end;
@@ -63,7 +64,8 @@ class BlockSource final : public ROOT::RDF::RDataSource {
 
   std::vector<std::pair<ULong64_t, ULong64_t>> GetEntryRanges() override {
     std::vector<std::pair<ULong64_t, ULong64_t>> ranges;
-    for (; announced_ < blocks_.size(); ++announced_) ranges.emplace_back(announced_, announced_ + 1);
+    for (; announced_ < blocks_.size(); ++announced_)
+      ranges.emplace_back(announced_, announced_ + 1);
     return ranges;
   }
   bool SetEntry(unsigned slot, ULong64_t) override {

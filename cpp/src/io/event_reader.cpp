@@ -101,7 +101,8 @@ void EventReader::read_constituents(std::span<Constituents> sources, std::int64_
   for (auto& [directions, charge] : sources) {
     const auto pt = directions.pt[entry], eta = directions.eta[entry], phi = directions.phi[entry];
     const auto charges = charge ? (*charge)[entry] : std::span<const std::int32_t>();
-    require_lengths(entry, {pt.size(), eta.size(), phi.size(), charge ? charges.size() : pt.size()});
+    require_lengths(entry,
+                    {pt.size(), eta.size(), phi.size(), charge ? charges.size() : pt.size()});
     for (std::size_t i = 0; i < pt.size(); ++i) {
       into.push_back({pt[i], eta[i], phi[i], static_cast<std::int8_t>(charge ? charges[i] : 0)});
     }

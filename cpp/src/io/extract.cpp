@@ -64,7 +64,8 @@ void Rows::add_event(EventReader& reader, EventId id, const JetSettings& setting
   id.key = reader.key(id.entry);
   if (!found.selected.empty()) keys.push_back(id.key);
   for (Jet& jet : found.selected) {
-    const JetTruth truth = heavy ? truth_of(found.axes[jet.rank], settings.radius, *heavy) : JetTruth{};
+    const JetTruth truth =
+        heavy ? truth_of(found.axes[jet.rank], settings.radius, *heavy) : JetTruth{};
     flow += {.selected = 1,
              .matched = truth.matched(),
              .contained = truth.contained,
@@ -76,7 +77,8 @@ void Rows::add_event(EventReader& reader, EventId id, const JetSettings& setting
     if (!is_top(top)) continue;
     const bool contained = std::ranges::any_of(
         found.axes, [&](Axis axis) { return top.is_contained(axis, settings.radius); });
-    tops.push_back({id, static_cast<float>(top.p.pt()), static_cast<float>(top.p.eta()), contained});
+    tops.push_back(
+        {id, static_cast<float>(top.p.pt()), static_cast<float>(top.p.eta()), contained});
     ++flow.tops;
   }
 }
@@ -120,7 +122,8 @@ JetSettings checked(const ExtractSettings& settings) {
     throw Error("Unknown constituents '" + views + "'. Choose eflow, tower or both.");
   }
   if (settings.xsec && !(*settings.xsec > 0 && std::isfinite(*settings.xsec))) {
-    throw Error(std::format("The cross section {} pb is impossible. Give a positive one.", *settings.xsec));
+    throw Error(
+        std::format("The cross section {} pb is impossible. Give a positive one.", *settings.xsec));
   }
   const JetSettings jets{settings.radius,       settings.pt_min,  settings.pt_max,
                          settings.leading_only, views != "tower", views != "eflow"};
@@ -229,7 +232,8 @@ std::string extract(const std::vector<std::filesystem::path>& events,
     Rows rows;
     for (std::int64_t entry = block.begin; entry < block.end; ++entry) {
       const double weight = scale * block.reader->weight(entry);
-      rows.add_event(*block.reader, {static_cast<std::int32_t>(block.file), entry, 0, weight}, jets);
+      rows.add_event(*block.reader, {static_cast<std::int32_t>(block.file), entry, 0, weight},
+                     jets);
     }
     return [&, jet_rows = jet_table(rows.jets, jets, is_top), top_rows = top_table(rows.tops),
             block_keys = std::move(rows.keys), block_flow = rows.flow] {

@@ -9,7 +9,8 @@ namespace toptag {
 Holdout::Holdout(std::span<const DelphesFile> files, std::span<const Tagger> taggers, bool allowed)
     : trained_on_(files.size()) {
   std::vector<std::uint64_t> seen;
-  for (const Tagger& tagger : taggers) std::ranges::copy(tagger.seen_events(), std::back_inserter(seen));
+  for (const Tagger& tagger : taggers)
+    std::ranges::copy(tagger.seen_events(), std::back_inserter(seen));
   if (seen.empty()) return;
   std::ranges::sort(seen);
 
@@ -24,11 +25,12 @@ Holdout::Holdout(std::span<const DelphesFile> files, std::span<const Tagger> tag
       if (split_of(key) == Split::test) file_kept += weight;
       if (trained_on_[file] || !std::ranges::binary_search(seen, key)) continue;
       if (!allowed) {
-        throw Error(files[file].path(),
-                    std::format("the tagger was trained or calibrated on events of this file (entry "
-                                "{} is one), so its scores would inflate a yield. Tag other events, "
-                                "or pass --held-out to score only the test split.",
-                                entry));
+        throw Error(
+            files[file].path(),
+            std::format("the tagger was trained or calibrated on events of this file (entry "
+                        "{} is one), so its scores would inflate a yield. Tag other events, "
+                        "or pass --held-out to score only the test split.",
+                        entry));
       }
       trained_on_[file] = true;
     }

@@ -21,7 +21,8 @@ bool starts_fit(const Basket& basket) {
 std::optional<Basket> copy_embedded(TBasket& stored) {
   const int header = stored.GetKeylen(), last = stored.GetLast();
   const TBuffer* buffer = stored.GetBufferRef();
-  if (!buffer || !stored.GetEntryOffset() || header > last || last > buffer->BufferSize()) return {};
+  if (!buffer || !stored.GetEntryOffset() || header > last || last > buffer->BufferSize())
+    return {};
   Basket basket{{buffer->Buffer() + header, buffer->Buffer() + last}, {}};
   for (int i = 0; i < stored.GetNevBuf(); ++i) {
     basket.starts.push_back(stored.GetEntryOffset()[i] - header);
@@ -41,7 +42,8 @@ Leaf Leaf::locate(TBranch& branch, const std::filesystem::path& file) {
     leaf.sizes.push_back(branch.GetBasketBytes()[i]);
   }
   const TObjArray& held = *branch.GetListOfBaskets();
-  auto* last = written < held.GetSize() ? dynamic_cast<TBasket*>(held.UncheckedAt(written)) : nullptr;
+  auto* last =
+      written < held.GetSize() ? dynamic_cast<TBasket*>(held.UncheckedAt(written)) : nullptr;
   if (last && last->GetNevBuf() > 0) {
     leaf.embedded = copy_embedded(*last);
     if (!leaf.embedded) throw bad_basket(file, leaf.name);

@@ -47,8 +47,9 @@ RecordFile::RecordFile(const std::filesystem::path& path)
   const std::int64_t end =
       large ? big_endian<std::int64_t>(&raw_[12]) : big_endian<std::int32_t>(&raw_[12]);
   if (end > size_) {
-    throw Error(path, std::format("the file is truncated ({} of {} bytes). Copy or produce it again.",
-                                  size_, end));
+    throw Error(path,
+                std::format("the file is truncated ({} of {} bytes). Copy or produce it again.",
+                            size_, end));
   }
   inflater_.reset(libdeflate_alloc_decompressor());
   if (!inflater_) throw std::bad_alloc();

@@ -115,7 +115,8 @@ void judge(std::vector<JetRow>& rows, const Lineup& lineup) {
   }
 }
 
-void count(TagSummary& summary, const std::vector<EventRow>& events, const std::vector<JetRow>& jets) {
+void count(TagSummary& summary, const std::vector<EventRow>& events,
+           const std::vector<JetRow>& jets) {
   summary.events += events.size();
   summary.withheld_events += std::ranges::count(events, 0.0, &EventRow::weight);
   summary.jets += jets.size();
@@ -143,9 +144,10 @@ TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& t
   const std::vector<DelphesFile> files = open_delphes_files(events);
   const Holdout holdout(files, taggers, settings.held_out);
   const BTagSource& btag = taggers[0].btag_source();
-  const ReadPlan plan{jet_settings.eflow,
-                      jet_settings.tower,
-                      {settings.btag_branch.value_or(btag.branch), settings.btag_bit.value_or(btag.bit)}};
+  const ReadPlan plan{
+      jet_settings.eflow,
+      jet_settings.tower,
+      {settings.btag_branch.value_or(btag.branch), settings.btag_bit.value_or(btag.bit)}};
 
   FriendFiles friends(events, output, pending.path(), lineup.calibrated());
   TagSummary summary{.outputs = friends.outputs(),
@@ -157,7 +159,8 @@ TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& t
     for (std::int64_t entry = block.begin; entry < block.end; ++entry) {
       const double weight = holdout.factor(block.file, *block.reader, entry);
       std::vector<Jet> jets = search_entry(*block.reader, entry, jet_settings, false).selected;
-      event_rows.push_back({block.reader->number(entry), weight, static_cast<std::int32_t>(jets.size())});
+      event_rows.push_back(
+          {block.reader->number(entry), weight, static_cast<std::int32_t>(jets.size())});
       for (Jet& jet : jets) jet_rows.push_back({std::move(jet), weight == 0});
     }
     judge(jet_rows, lineup);

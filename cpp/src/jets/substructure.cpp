@@ -43,8 +43,12 @@ std::array<double, 6> describe(const Cluster& subjet) {
     charge += weight * particle.stored.charge;
   }
   const double pairs = simd::kernels().pair_correlation(PointColumns(subjet.particles).points());
-  return {tracks,          ratio(track_width, track_pt), width / pt, hardest / subjet.p.e,
-          2 * pairs / (pt * pt), ratio(charge, track_pt)};
+  return {tracks,
+          ratio(track_width, track_pt),
+          width / pt,
+          hardest / subjet.p.e,
+          2 * pairs / (pt * pt),
+          ratio(charge, track_pt)};
 }
 
 }  // namespace

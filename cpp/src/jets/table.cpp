@@ -29,7 +29,8 @@ void add_jet_columns(Table& table, std::span<const Jet* const> jets, const JetSe
   table.add("eta", jets, [](const Jet* jet) { return jet->momentum.eta; });
   table.add("phi", jets, [](const Jet* jet) { return jet->momentum.phi; });
   for (std::size_t i = 0; i < feature_names.size(); ++i) {
-    table.add(std::string(feature_names[i]), jets, [&](const Jet* jet) { return jet->features[i]; });
+    table.add(std::string(feature_names[i]), jets,
+              [&](const Jet* jet) { return jet->features[i]; });
   }
   for (const View view : {View::eflow, View::tower}) {
     if (!(view == View::eflow ? settings.eflow : settings.tower)) continue;

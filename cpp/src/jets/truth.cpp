@@ -32,7 +32,8 @@ class Ancestry {
 
   FourVector momentum(int index) const {
     const FourVector p{record_.px[index], record_.py[index], record_.pz[index], record_.e[index]};
-    if (!std::isfinite(p.px + p.py + p.pz + p.e)) throw Error("a particle's momentum is not finite");
+    if (!std::isfinite(p.px + p.py + p.pz + p.e))
+      throw Error("a particle's momentum is not finite");
     return p;
   }
 

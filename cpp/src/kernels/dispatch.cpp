@@ -12,6 +12,7 @@ namespace toptag::simd {
 namespace baseline { extern const Kernels table; }
 namespace avx2 { extern const Kernels table; }
 namespace avx512 { extern const Kernels table; }
+namespace avx512bf16 { extern const Kernels table; }
 // clang-format on
 
 namespace {
@@ -21,6 +22,9 @@ const Kernels& choose() {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("x86-64-v3")) usable.push_back(&avx2::table);
   if (__builtin_cpu_supports("x86-64-v4")) usable.push_back(&avx512::table);
+  if (usable.back() == &avx512::table && __builtin_cpu_supports("avx512bf16")) {
+    usable.push_back(&avx512bf16::table);
+  }
 #endif
   const char* wanted = std::getenv("TOPTAG_SIMD");
   if (!wanted) return *usable.back();

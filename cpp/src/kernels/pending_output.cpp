@@ -1,8 +1,13 @@
 #include "toptag/pending_output.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "toptag/error.hpp"
 
@@ -22,6 +27,17 @@ Error unwritable(const fs::path& target, const std::string& reason) {
   return {target, "cannot be written (" + reason + "). Choose another output name."};
 }
 
+/// Removes what killed runs left for the same target. A living run holds a lock on its folder.
+void remove_abandoned(const fs::path& folder, const std::string& prefix) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+    if (!entry.path().filename().string().starts_with(prefix)) continue;
+    const int descriptor = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC);
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry.path(), ignored);
+    close(descriptor);
+  }
+}
+
 }  // namespace
 
 PendingOutput::PendingOutput(const fs::path& target)
@@ -32,9 +48,13 @@ PendingOutput::PendingOutput(const fs::path& target)
   std::error_code failure;
   fs::create_directories(folder, failure);
   if (failure) throw unwritable(target_, failure.message());
-  std::string name = folder / ".toptag-partial-XXXXXX";
+  const std::string prefix = "." + target_.filename().string().substr(0, 200) + ".toptag-partial-";
+  remove_abandoned(folder, prefix);
+  std::string name = folder / (prefix + "XXXXXX");
   if (!mkdtemp(name.data())) throw unwritable(target_, std::strerror(errno));
   scratch_ = name;
+  lock_ = open(name.c_str(), O_RDONLY | O_CLOEXEC);
+  flock(lock_, LOCK_EX);
 }
 
 void PendingOutput::commit() {
@@ -48,6 +68,7 @@ void PendingOutput::commit() {
 void PendingOutput::discard() noexcept {
   std::error_code ignored;
   fs::remove_all(scratch_, ignored);
+  close(std::exchange(lock_, -1));
 }
 
 }  // namespace toptag

@@ -59,7 +59,8 @@ Bdt parse(const std::filesystem::path& xml) {
   if (failure) throw Error(failure.message());
   if (bytes > max_xml_bytes) throw Error("it is larger than 256 MB");
   pugi::xml_document document;
-  if (const auto parsed = document.load_file(xml.c_str()); !parsed) throw Error(parsed.description());
+  if (const auto parsed = document.load_file(xml.c_str()); !parsed)
+    throw Error(parsed.description());
   const pugi::xml_node method = document.child("MethodSetup");
   check_method(method);
 

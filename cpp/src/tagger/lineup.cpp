@@ -13,7 +13,8 @@ void check_pair(const Tagger& a, const Tagger& b) {
   };
   const JetSettings &first = a.settings(), &second = b.settings();
   if (first.radius != second.radius || first.eflow != second.eflow ||
-      a.btag_source().branch != b.btag_source().branch || a.btag_source().bit != b.btag_source().bit) {
+      a.btag_source().branch != b.btag_source().branch ||
+      a.btag_source().bit != b.btag_source().bit) {
     refuse("their jets differ in radius, constituents or b-tag. Run them one at a time.");
   }
   if (first.pt_min < second.pt_max && second.pt_min < first.pt_max) {

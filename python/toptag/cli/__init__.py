@@ -29,6 +29,7 @@ for command in (
     demo.demo,
 ):
     app.command(cls=JetListCommand)(command)
+app.command("import")(taggers.import_released)
 
 
 def _show_version(wanted: bool) -> None:

@@ -17,7 +17,9 @@ extract top_events.root --label top --pt 550 650 -o top.root
 extract qcd_events.root --label qcd --pt 550 650 -o qcd.root
 train bdt-calo top.root qcd.root -o bdt-calo
 train bdt-trck top.root qcd.root -o bdt-trck
-evaluate bdt-calo bdt-trck --jets top.root qcd.root -o report
+train gnn-trck top.root qcd.root --epochs 3 --batch-size 16 -o gnn-trck
+train gnn-trck+bdt-calo top.root qcd.root --network gnn-trck -o gnn-trck+bdt-calo
+evaluate bdt-calo bdt-trck gnn-trck gnn-trck+bdt-calo --jets top.root qcd.root -o report
 tag top_events.root --tagger bdt-trck --held-out -o scores.root"""
 
 

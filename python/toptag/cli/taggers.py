@@ -1,12 +1,13 @@
 """Commands that make and measure taggers."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import toptag
-from toptag.cli.options import JetFiles, Output, Threads
+from toptag.cli.options import JetFiles, Output, Pt, Threads
 from toptag.taggers.variants import VARIANTS
 
 
@@ -14,12 +15,61 @@ def train(
     name: Annotated[str, Argument(help=f"One of: {', '.join(VARIANTS)}.")],
     jets: JetFiles,
     output: Output,
+    network: Annotated[
+        Path | None, Option(metavar="TAGGER", help="For a stack: reuse this tagger's network.")
+    ] = None,
+    max_jets: Annotated[
+        int | None, Option(help="The most jets that each stage learns from.")
+    ] = None,
+    epochs: Annotated[int | None, Option(min=1, help="[default: 35]")] = None,
+    batch_size: Annotated[
+        int | None, Option(min=1, help="Over all ranks.  [default: 32 for cnn, 64 for gnn]")
+    ] = None,
+    rate: Annotated[float | None, Option(help="The peak learning rate.  [default: 0.001]")] = None,
+    seed: Annotated[int, Option(min=0, help="For a network's start and batches.")] = 0,
+    mixed_precision: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
+    device: Annotated[
+        str | None, Option(help="cpu or cuda.  [default: a GPU if there is one]")
+    ] = None,
     threads: Threads = None,
 ) -> None:
-    """Train a tagger on top and QCD jet files."""
+    """Train a tagger on top and QCD jet files.
+
+    If a network's training is killed, the same command resumes it.
+    """
     from toptag.cli import terminal
 
-    terminal.show_tagger(toptag.train(name, jets, output=output, threads=threads))
+    tagger = toptag.train(
+        name,
+        jets,
+        output=output,
+        network=network,
+        max_jets=max_jets,
+        epochs=epochs,
+        batch_size=batch_size,
+        rate=rate,
+        seed=seed,
+        mixed_precision=mixed_precision,
+        device=device,
+        threads=threads,
+    )
+    if os.environ.get("RANK", "0") == "0":
+        terminal.show_tagger(tagger)
+
+
+def import_released(
+    weights: Annotated[Path, Argument(help="A released best-val-model.pt.")],
+    name: Annotated[str, Option("--as", help="Which network it is: cnn-trck or gnn-trck.")],
+    pt: Pt,
+    output: Output,
+    stack: Annotated[Path | None, Option(metavar="XML", help="The BDT released with it.")] = None,
+) -> None:
+    """Make a tagger of the paper's released weights."""
+    from toptag.cli import terminal
+
+    terminal.show_tagger(
+        toptag.import_released(weights, name=name, pt=pt, output=output, stack=stack)
+    )
 
 
 def calibrate(

@@ -79,7 +79,8 @@ def show_tag_summary(summary: "TagSummary", path: Path) -> None:
 
 
 def show_tagger(tagger: "Tagger") -> None:
-    title = f"{tagger.path}: {tagger.name}, {tagger.pt[0]:g}-{tagger.pt[1]:g} GeV, R = {tagger.radius:g}"
+    low, high = tagger.pt
+    title = f"{tagger.path}: {tagger.name}, {low:g}-{high:g} GeV, R = {tagger.radius:g}"
     rows = [
         [
             name,

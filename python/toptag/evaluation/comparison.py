@@ -9,7 +9,7 @@ from toptag.evaluation.held_out import HeldOutJets, short_names
 from toptag.evaluation.maps import RateMap, rate_maps
 from toptag.evaluation.results import Results
 from toptag.jets.pool import JetSources
-from toptag.taggers.scored import ScoredJets
+from toptag.taggers.scored import ScoredJets, score_pool
 from toptag.taggers.tagger import Tagger
 
 
@@ -29,7 +29,7 @@ class Comparison:
             raise Error("No tagger was given.")
         jets = HeldOutJets.of(sources, taggers)
         named = dict(zip(short_names([tagger.path for tagger in taggers]), taggers, strict=True))
-        scored = {name: ScoredJets.of(jets.pool, named[name], threads) for name in named}
+        scored = dict(zip(named, score_pool(jets.pool, taggers, threads), strict=True))
         figures = {name: measure(named[name], scored[name], jets) for name in named}
         maps = {name: rate_maps(scored[name], figures[name], jets.summary.pt) for name in named}
         return cls(jets, named, scored, maps, Results(sample=jets.summary, taggers=figures))

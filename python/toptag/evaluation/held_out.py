@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import SPLITS, Error
-from toptag.arguments import Window
+from toptag._kernels import SPLITS
 from toptag.evaluation.results import FileSummary, SampleSummary
 from toptag.jets.pool import JetSources, Pool
 from toptag.metrics.rates import Sample
@@ -34,12 +33,11 @@ class HeldOutJets:
     @classmethod
     def of(cls, sources: JetSources, taggers: Sequence[Tagger]) -> "HeldOutJets":
         given = Pool.open(sources)
-        given.require_both_labels()
         given.require_physical_weights()
         for tagger in taggers:
             for part in given.parts:
                 tagger.check_fit(part)
-        window = _shared_window(given, taggers)
+        window = given.common_window({str(tagger.path): tagger.pt for tagger in taggers})
         seen = np.concatenate([tagger.seen_events for tagger in taggers])
         unseen = given.avoiding(seen, ["test"], SPLITS)
         pool = unseen.within(window)
@@ -71,14 +69,3 @@ class HeldOutJets:
             files=files,
         )
         return cls(pool, summary)
-
-
-def _shared_window(pool: Pool, taggers: Sequence[Tagger]) -> Window:
-    lows, highs = zip(pool.common_window(), *(tagger.pt for tagger in taggers), strict=True)
-    if max(lows) >= min(highs):
-        ranges = ", ".join(f"{t.path} covers {t.pt[0]:g}-{t.pt[1]:g}" for t in taggers)
-        raise Error(
-            f"{pool.name}: the jets span {lows[0]:g}-{highs[0]:g} GeV, but {ranges}. "
-            "Evaluate taggers and jets that share a pT range."
-        )
-    return max(lows), min(highs)

@@ -1,14 +1,14 @@
 """Several jet files as one sample of signal and background."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from toptag._kernels import SPLIT_SHARES, Error
+from toptag._kernels import SPLIT_SHARES, Error, JetViews
 from toptag.arguments import PathLike, Window, expand_paths
 from toptag.arrays import Column, Floats, Indices, Keys, Mask
 from toptag.jets.table import Jets
@@ -77,6 +77,12 @@ class Pool:
     def in_split(self, *names: str) -> Mask:
         return np.concatenate([part.in_split(*names) for part in self.parts])
 
+    def view(self, view: str) -> JetViews:
+        first, *others = (part.view(view) for part in self.parts)
+        for other in others:
+            first.extend(other)
+        return first
+
     def select(self, mask: Mask) -> "Pool":
         masks = np.split(mask, np.cumsum([len(part) for part in self.parts])[:-1])
         return Pool([part[m] for part, m in zip(self.parts, masks, strict=True)], self.factors)
@@ -97,8 +103,8 @@ class Pool:
             factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
         return Pool(parts, factors)
 
-    def common_window(self) -> Window:
-        """The pT range that both classes span."""
+    def common_window(self, taggers: Mapping[str, Window]) -> Window:
+        """The pT range that both classes span, and the named taggers too."""
         self.require_both_labels()
         lows, highs = [], []
         for label in ("top", "qcd"):
@@ -117,7 +123,15 @@ class Pool:
             raise Error(
                 f"{self.name}: the top and QCD jets share no pT range. Extract both in one window."
             )
-        return max(lows), min(highs)
+        low, high = max(lows), min(highs)
+        for name, window in taggers.items():
+            if window[0] >= high or window[1] <= low:
+                raise Error(
+                    f"{name} covers {window[0]:g}-{window[1]:g} GeV, but the other inputs "
+                    f"cover {low:g}-{high:g}. Give taggers and jets that share a pT range."
+                )
+            low, high = max(low, window[0]), min(high, window[1])
+        return low, high
 
     def require_both_labels(self) -> None:
         for label in {"top", "qcd"} - {part.record.label for part in self.parts}:

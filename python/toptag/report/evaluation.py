@@ -1,12 +1,15 @@
 """The page that `evaluate` writes."""
 
 from pathlib import Path
+from typing import Any
 
 from toptag.evaluation.comparison import Comparison
+from toptag.jets.pool import Pool
 from toptag.progress import progress_bar
-from toptag.report import feature_plots, performance_plots, tables
+from toptag.report import feature_plots, network_plots, performance_plots, tables
 from toptag.report.page import Page
 from toptag.report.style import plot_style
+from toptag.taggers.variants import NETWORK_INPUT
 
 
 def write_report(comparison: Comparison, folder: Path) -> None:
@@ -32,6 +35,8 @@ def write_report(comparison: Comparison, folder: Path) -> None:
             feature_plots.feature_distributions(comparison.jets.pool),
             "The 26 features. Those of a missing subjet are 0.",
         )
+        if any(tagger.variant.network for tagger in comparison.taggers.values()):
+            add_images(page, comparison.jets.pool)
         bar.advance(1)
     page.write()
 
@@ -47,11 +52,34 @@ def add_tagger(page: Page, comparison: Comparison, name: str) -> None:
         "their limits are in the folder maps.",
     )
     page.plot(f"{name}_scores", performance_plots.score_distributions(scored, cuts), "Scores.")
+    if (network := tagger.manifest.network) and network.history:
+        page.plot(
+            f"{name}_learning",
+            network_plots.learning_curves(network.history),
+            "The network's learning curves.",
+        )
     if bdt := tagger.manifest.bdt:
-        page.plot(f"{name}_ranking", feature_plots.ranking(bdt.ranking), "Ranking of the inputs.")
-        inputs = {feature: scored.pool[feature] for feature in bdt.inputs}
+        if bdt.ranking:
+            page.plot(
+                f"{name}_ranking", feature_plots.ranking(bdt.ranking), "Ranking of the inputs."
+            )
+        inputs: dict[str, Any] = {
+            feature: scored.network_output if feature == NETWORK_INPUT else scored.pool[feature]
+            for feature in bdt.inputs
+        }
         page.plot(
             f"{name}_correlations",
             feature_plots.correlation_matrices(scored.pool, inputs),
             "Correlations of the inputs.",
         )
+
+
+def add_images(page: Page, pool: Pool) -> None:
+    captions = {"eflow": "tracks and neutrals, averaged over the two channels", "tower": "towers"}
+    for view, caption in captions.items():
+        if all(view in part.record.views for part in pool.parts):
+            page.plot(
+                f"images_{view}",
+                network_plots.mean_images(pool, view),
+                f"Mean images of {caption}, after each preprocessing step.",
+            )

@@ -1,8 +1,12 @@
 """`tagger.json`, which describes a tagger folder. The C++ core reads it too."""
 
 import zlib
+from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, ClassVar
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from toptag._kernels import TAGGER_FORMAT, Error
 from toptag.jets.record import JetRecord, View
@@ -11,6 +15,7 @@ from toptag.stored import Model, Record
 
 MANIFEST_FILE = "tagger.json"
 BDT_FILE = "bdt.xml"
+WEIGHTS_FILE = "weights.safetensors"
 EVENTS_FILE = "events.u64"
 
 
@@ -38,6 +43,34 @@ class BdtEntry(Model):
     """TMVA's importance of each input, highest first."""
 
 
+class FitSettings(Model):
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    """Over all ranks."""
+    rate: PositiveFloat
+    seed: NonNegativeInt
+    mixed_precision: bool
+
+
+class Epoch(Model):
+    number: int
+    loss: float
+    validation_loss: float
+    accuracy: float
+    """On the validation jets, with their training weights."""
+
+
+def best_epoch(history: Sequence[Epoch]) -> Epoch:
+    return max(history, key=lambda epoch: (epoch.accuracy, -epoch.validation_loss))
+
+
+class NetworkEntry(Model):
+    view: View
+    settings: FitSettings | None = None
+    history: tuple[Epoch, ...] = ()
+    """Empty for an imported network."""
+
+
 class WorkingPoint(Model):
     """A jet passes with a score of at least `cut`. The rates are those of the calibration jets."""
 
@@ -53,12 +86,16 @@ class Manifest(Record):
 
     name: str
     jets: JetDefinition
-    network: None = None
+    network: NetworkEntry | None = None
     bdt: BdtEntry | None = None
-    working_points: dict[str, WorkingPoint] = {}
-    provenance: dict[str, Any] = {}
-    files: dict[str, int] = {}
+    working_points: dict[str, WorkingPoint] = Field(default_factory=dict)
+    provenance: dict[str, Any] = Field(default_factory=dict)
+    files: dict[str, int] = Field(default_factory=dict)
     """The CRC-32 of each other file in the folder."""
+
+    @classmethod
+    def new(cls, **fields: Any) -> "Manifest":
+        return cls(format=cls.FORMAT, toptag=version("toptag"), **fields)
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":

@@ -1,5 +1,6 @@
 """A pool of jets with one tagger's scores."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,7 @@ from toptag._kernels import WORKING_POINTS
 from toptag.arrays import Keys, Mask, Scores
 from toptag.jets.pool import Pool
 from toptag.metrics.rates import Sample
-from toptag.taggers.manifest import WorkingPoint
+from toptag.taggers.manifest import WEIGHTS_FILE, WorkingPoint
 from toptag.taggers.tagger import Tagger
 
 TARGET_EFFICIENCIES = dict(zip(WORKING_POINTS, (0.5, 0.7, 0.8), strict=True))
@@ -19,12 +20,7 @@ TARGET_EFFICIENCIES = dict(zip(WORKING_POINTS, (0.5, 0.7, 0.8), strict=True))
 class ScoredJets:
     pool: Pool
     scores: Scores
-
-    @classmethod
-    def of(cls, pool: Pool, tagger: Tagger, threads: int | None) -> "ScoredJets":
-        return cls(
-            pool, np.concatenate([tagger.score(part, threads=threads) for part in pool.parts])
-        )
+    network_output: Scores | None = None
 
     @cached_property
     def _keys(self) -> Keys:
@@ -63,3 +59,18 @@ class ScoredJets:
             matched_efficiency=self.matched.rate(cut),
             mistag_rate=self.background.rate(cut),
         )
+
+
+def score_pool(pool: Pool, taggers: Sequence[Tagger], threads: int | None) -> list[ScoredJets]:
+    """Score jets of any pT with each tagger. A network that several share runs once."""
+    outputs: dict[tuple[object, ...], list[Scores | None]] = {}
+    scored = []
+    for tagger in taggers:
+        network = tagger.variant.network, tagger.manifest.files.get(WEIGHTS_FILE)
+        if network not in outputs:
+            outputs[network] = [tagger.network_output(part, threads) for part in pool.parts]
+        pairs = zip(pool.parts, outputs[network], strict=True)
+        scores = np.concatenate([tagger.final_scores(*pair, threads) for pair in pairs])
+        known = [output for output in outputs[network] if output is not None]
+        scored.append(ScoredJets(pool, scores, np.concatenate(known) if known else None))
+    return scored

@@ -3,21 +3,24 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from toptag._kernels import Error
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
-from toptag.extensions import needs_root
+from toptag.extensions import needs_root, require_torch
+from toptag.progress import progress_bar
 from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, Manifest
+from toptag.taggers.variants import NETWORK_INPUT, variant_named
 
 if TYPE_CHECKING:
     from toptag._core import Bdt
     from toptag.jets.table import Jets
+    from toptag.nn.scoring import Scorer
 
-BDT_ROWS_PER_TASK = 50_000
+BDT_ROWS_PER_TASK = 8192
 
 
 class Tagger:
@@ -26,6 +29,7 @@ class Tagger:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         self.manifest = Manifest.read(self.path)
+        self.variant = variant_named(self.manifest.name)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -62,9 +66,10 @@ class Tagger:
     def score(
         self, jets: "Jets | PathLike", *, threads: int | None = None, extrapolate: bool = False
     ) -> Scores:
-        """One score a jet, higher for more top-like ones. A BDT's lie in [-1, 1].
+        """One score a jet, higher for more top-like ones: a BDT's -1 to 1, a network's 0 to 1.
 
-        A jet outside the tagger's pT range gets NaN, unless `extrapolate`.
+        A jet outside the tagger's pT range gets NaN, unless `extrapolate`. So does one without
+        towers if the network reads towers.
         """
         from toptag.jets.table import Jets
 
@@ -73,15 +78,15 @@ class Tagger:
         pt = jets["pt"].astype(np.float64)
         wanted = extrapolate | ((pt >= self.pt[0]) & (pt < self.pt[1]))
         scores = np.full(len(jets), np.nan, dtype=np.float32)
-        if wanted.any():
-            scores[wanted] = self._score(
-                jets if wanted.all() else jets[wanted], thread_count(threads)
-            )
+        jets = jets if wanted.all() else jets[wanted]
+        scores[wanted] = self.final_scores(jets, self.network_output(jets, threads), threads)
         return scores
 
     def check_fit(self, jets: "Jets") -> None:
         """Refuse jets that were not built as the tagger's own."""
         own, record = self.manifest.jets, jets.record
+        for view in self.variant.views:
+            jets.require_view(view)
         remedy = None
         if record.radius != own.radius:
             remedy = f"--radius {own.radius:g}, not {record.radius:g}"
@@ -97,18 +102,49 @@ class Tagger:
             raise Error(f"{jets.path} does not fit the tagger {self.path}. Extract with {remedy}.")
 
     @cached_property
+    def scorer(self) -> "Scorer":
+        """The network, loaded on first use."""
+        require_torch("Scoring with a network")
+        from toptag.nn.scoring import Scorer
+        from toptag.nn.storage import load_network
+
+        assert self.variant.network
+        return Scorer(load_network(self.variant.network, self.path))
+
+    def network_output(self, jets: "Jets", threads: int | None) -> Scores | None:
+        """The network's top probabilities, or None for a plain BDT."""
+        if self.variant.network is None:
+            return None
+        views = jets.view(self.variant.network.view)
+        with progress_bar(f"Scoring with {self.variant.network.name}", len(jets)) as bar:
+            return self.scorer.probabilities(views, thread_count(threads), bar.advance)
+
+    def final_scores(
+        self, jets: "Jets", network_output: Scores | None, threads: int | None
+    ) -> Scores:
+        """The scores, given `network_output`. Stacks on one network can share that."""
+        if self.variant.bdt is None:
+            assert network_output is not None
+            return network_output
+        columns: list[Any] = [
+            network_output if name == NETWORK_INPUT else jets[name] for name in self._bdt.inputs
+        ]
+        starts = range(0, max(len(jets), 1), BDT_ROWS_PER_TASK)
+
+        def score(start: int) -> Scores:
+            rows = np.array([column[start : start + BDT_ROWS_PER_TASK] for column in columns])
+            return self._bdt.score(rows.T)
+
+        if len(starts) == 1:
+            return score(0)
+        with ThreadPoolExecutor(thread_count(threads)) as pool:
+            return np.concatenate(list(pool.map(score, starts)))
+
+    @cached_property
     def _bdt(self) -> "Bdt":
         with needs_root("Scoring with a BDT"):
             from toptag._core import Bdt
         return Bdt(self.path / BDT_FILE)
-
-    def _score(self, jets: "Jets", threads: int) -> Scores:
-        inputs = jets.matrix(self._bdt.inputs)
-        if len(inputs) <= BDT_ROWS_PER_TASK or threads == 1:
-            return self._bdt.score(inputs)
-        with ThreadPoolExecutor(threads) as pool:
-            parts = np.array_split(inputs, len(inputs) // BDT_ROWS_PER_TASK + 1)
-            return np.concatenate(list(pool.map(self._bdt.score, parts)))
 
 
 def load(path: PathLike) -> Tagger:

@@ -1,6 +1,8 @@
 """Every tagger is an optional network followed by an optional BDT."""
 
 from dataclasses import dataclass
+from itertools import product, starmap
+from typing import Literal
 
 from toptag._kernels import CALO_FEATURE_COUNT, FEATURES, Error
 
@@ -19,15 +21,44 @@ FEATURE_SETS = (
 
 
 @dataclass(frozen=True)
+class NetworkKind:
+    name: str
+    implementation: str
+    """The module and class. They are named here so that listing taggers does not load Torch."""
+    view: Literal["eflow", "tower"]
+
+
+NETWORKS = (
+    NetworkKind("cnn-calo", "toptag.nn.resnet:ResNet", "tower"),
+    NetworkKind("cnn-trck", "toptag.nn.resnet:ResNet", "eflow"),
+    NetworkKind("gnn-calo", "toptag.nn.lorentznet:LorentzNet", "tower"),
+    NetworkKind("gnn-trck", "toptag.nn.lorentznet:LorentzNet", "eflow"),
+)
+NETWORK_INPUT = "score"
+"""What a stack's BDT calls the network's top probability."""
+
+
+@dataclass(frozen=True)
 class Variant:
-    bdt: FeatureSet
+    network: NetworkKind | None
+    bdt: FeatureSet | None
 
     @property
     def name(self) -> str:
-        return self.bdt.name
+        return "+".join(part.name for part in (self.network, self.bdt) if part)
+
+    @property
+    def views(self) -> set[str]:
+        """The views that a jet file must have for it."""
+        views = {self.network.view} if self.network else set()
+        return views | {"eflow"} if self.bdt and self.bdt.needs_tracks else views
 
 
-VARIANTS = {variant.name: variant for variant in map(Variant, FEATURE_SETS)}
+VARIANTS = {
+    variant.name: variant
+    for variant in starmap(Variant, product((None, *NETWORKS), (None, *FEATURE_SETS)))
+    if variant.name
+}
 
 
 def variant_named(name: str) -> Variant:

@@ -10,7 +10,7 @@ from toptag.arguments import PathLike
 from toptag.arrays import Keys
 from toptag.jets.pool import JetSources, Pool
 from toptag.taggers.manifest import EVENTS_FILE
-from toptag.taggers.scored import ScoredJets
+from toptag.taggers.scored import score_pool
 from toptag.taggers.tagger import Tagger, load
 
 MIN_CALIBRATION_JETS = 10
@@ -56,7 +56,7 @@ def require_calibration_jets(pool: Pool) -> None:
 def set_working_points(folder: Path, pool: Pool, threads: int | None) -> None:
     require_calibration_jets(pool)
     tagger = Tagger(folder)
-    scored = ScoredJets.of(pool, tagger, threads)
+    [scored] = score_pool(pool, [tagger], threads)
     calibration = {
         "jet_files": [part.path.name for part in pool.parts],
         "top": int(pool.contained.sum()),

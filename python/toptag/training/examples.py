@@ -19,8 +19,18 @@ class Examples:
     weights: Floats
 
     @classmethod
-    def of(cls, pool: Pool, splits: tuple[str, ...], at_least: int) -> "Examples":
-        pool = pool.select(pool.in_split(*splits) & (pool.contained | pool.background))
+    def of(
+        cls, pool: Pool, splits: tuple[str, ...], at_least: int, at_most: int | None
+    ) -> "Examples":
+        """From `splits`, with `at_least` jets of each class and `at_most` jets in all."""
+        inside = pool.in_split(*splits)
+        chosen = np.zeros(len(pool), dtype=bool)
+        shuffled = np.argsort(pool["key"], kind="stable")  # Keys are hashes.
+        for members in (pool.contained, pool.background):
+            chosen[
+                shuffled[(members & inside)[shuffled]][: at_most and max(at_most // 2, at_least)]
+            ] = True
+        pool = pool.select(chosen)
         where = f"in the {' and '.join(splits)} split{'s' * (len(splits) > 1)}"
         pool.require(pool.contained, at_least, f"contained top jets {where}")
         pool.require(pool.background, at_least, f"background jets {where}")

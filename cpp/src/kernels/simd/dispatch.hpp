@@ -5,13 +5,17 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "toptag/convolution.hpp"
 #include "toptag/forest.hpp"
+#include "toptag/pairs.hpp"
 
 namespace toptag::simd {
 
 /// Arrays that are passed to the kernels are padded to a multiple of this many elements.
 inline constexpr std::size_t padding = 8;
-constexpr std::size_t padded(std::size_t count) { return (count + padding - 1) / padding * padding; }
+constexpr std::size_t padded(std::size_t count) {
+  return (count + padding - 1) / padding * padding;
+}
 
 inline constexpr std::size_t forest_block = 64;
 inline constexpr std::uint8_t background_slot = 0, signal_slot = 1, first_free_slot = 2;
@@ -55,6 +59,10 @@ struct Kernels {
   double (*minimise_axes)(const Points& points, Axis* axes, int axis_count);
   /// The sum over pairs i < j of pt_i pt_j dR_ij^0.2.
   double (*pair_correlation)(const Points& points);
+  void (*convolve)(const Convolution& job);
+  const pairs::MessageKernels<double>* double_messages;
+  /// The mixed ones multiply in bfloat16 where the processor can.
+  const pairs::MessageKernels<float>*float_messages, *mixed_messages;
 };
 
 /// The best kernels for this processor; the environment variable TOPTAG_SIMD names others.

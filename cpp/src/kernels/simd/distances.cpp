@@ -91,7 +91,8 @@ Doubles tenth_root(Doubles x) {
   x = larger(x, broadcast(1e-200));
   constexpr double one = 0x3fef1000;  // The upper word of 1.0, less what centres the guess's error.
   using Words = Vector<std::int32_t, vector_bytes / 2>;
-  const Doubles upper = __builtin_convertvector(__builtin_convertvector((Longs)x >> 32, Words), Doubles);
+  const Doubles upper =
+      __builtin_convertvector(__builtin_convertvector((Longs)x >> 32, Words), Doubles);
   const Words guess = __builtin_convertvector(1.1 * one - 0.1 * upper, Words);
   Doubles y = (Doubles)(__builtin_convertvector(guess, Longs) << 32);
   const auto times_ninth_power = [&] {
@@ -110,7 +111,8 @@ Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index) 
   Longs indices = lane_numbers();
   for (std::size_t first = 0; first < at.count; first += lanes<double>) {
     const Doubles squared = Offset(load(at.rap + first), load(at.phi + first), axis).squared;
-    const Doubles nearest = smaller(load(at.nearest + first), with_index(squared, broadcast(index)));
+    const Doubles nearest =
+        smaller(load(at.nearest + first), with_index(squared, broadcast(index)));
     store(at.nearest + first, nearest);
     neighbour = smaller(neighbour, with_index(squared, indices));
     pair = smaller(pair, with_index(nearest * load(at.pt2 + first), indices));

@@ -10,5 +10,8 @@ void forest_votes(const Forest::Step* steps, std::size_t step_count, const float
 Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index);
 double minimise_axes(const Points& points, Axis* axes, int axis_count);
 double pair_correlation(const Points& points);
+void convolve(const Convolution& job);
+extern const pairs::MessageKernels<double> double_messages;
+extern const pairs::MessageKernels<float> float_messages, mixed_messages;
 
 }  // namespace toptag::simd::TOPTAG_ISA

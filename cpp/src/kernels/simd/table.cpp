@@ -2,7 +2,8 @@
 
 namespace toptag::simd::TOPTAG_ISA {
 
-extern const Kernels table{TOPTAG_ISA_NAME, forest_votes, offer_neighbour, minimise_axes,
-                           pair_correlation};
+extern const Kernels table{TOPTAG_ISA_NAME,  forest_votes,     offer_neighbour,
+                           minimise_axes,    pair_correlation, convolve,
+                           &double_messages, &float_messages,  &mixed_messages};
 
 }  // namespace toptag::simd::TOPTAG_ISA

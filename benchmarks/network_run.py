@@ -1,0 +1,76 @@
+"""One network measurement in a process of its own, so that its peak memory can be read.
+
+Usage: python -m benchmarks.network_run NETWORK toptag|toptag-fp32|plain training|inference BATCH
+It prints jets per second, input building included.
+"""
+
+import os
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+import torch
+
+from benchmarks import samples
+from benchmarks.baselines.edge_list import EdgeListLorentzNet
+from toptag._kernels import JetViews
+from toptag.nn.hardware import mixed_precision
+from toptag.nn.lorentznet import LorentzNet
+from toptag.nn.network import Network, build
+from toptag.nn.scoring import Scorer
+from toptag.taggers.variants import VARIANTS
+
+JETS = {
+    ("gnn-trck", "training"): 128,
+    ("cnn-trck", "training"): 512,
+    ("gnn-trck", "inference"): 256,
+}
+
+
+def plain_twin(network: Network) -> torch.nn.Module:
+    if isinstance(network, LorentzNet):
+        return EdgeListLorentzNet(network)
+    return network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload,no-any-return]
+
+
+def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetViews], object]:
+    if form != "plain" and task == "inference":
+        scorer = Scorer(network)
+        return lambda jets: scorer.probabilities(jets, torch.get_num_threads())
+    model = (plain_twin(network) if form == "plain" else network).train(task == "training")
+    optimiser = torch.optim.AdamW(model.parameters(), foreach=True)
+
+    def work(jets: JetViews) -> None:
+        for rows in np.arange(len(jets)).reshape(-1, batch_size):
+            with (
+                torch.inference_mode(task == "inference"),
+                mixed_precision(torch.device("cpu"), form == "toptag"),
+            ):
+                logits = model(*network.inputs(jets.take(rows)))
+            if task == "training":
+                optimiser.zero_grad()
+                loss = torch.nn.functional.cross_entropy(logits.float(), torch.from_numpy(rows % 2))
+                torch.autograd.backward(loss)
+                optimiser.step()
+
+    return work
+
+
+def main(name: str, form: str, task: str, batch: str) -> None:
+    torch.set_num_threads(len(os.sched_getaffinity(0)))
+    kind, batch_size = VARIANTS[name].network, int(batch)
+    assert kind
+    count = JETS.get((name, task), 2048)
+    jets = samples.jets("top")[: count // 2].view(kind.view)
+    jets.extend(samples.jets("qcd")[: count // 2].view(kind.view))
+    jets = jets.take(np.random.default_rng(0).permutation(count))
+    work = worker(build(kind), form, task, batch_size)
+    work(jets.take(np.arange(max(2 * batch_size, 16))))  # Warms the allocator and oneDNN up.
+    start = time.perf_counter()
+    work(jets)
+    print(count / (time.perf_counter() - start))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

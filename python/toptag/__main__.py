@@ -1,0 +1,5 @@
+"""`python -m toptag`, which is how `torchrun` starts it."""
+
+from toptag.cli import main
+
+main()

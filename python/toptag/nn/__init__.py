@@ -1,0 +1,1 @@
+"""The networks, in Torch. Nothing else in toptag imports Torch."""

@@ -1,0 +1,72 @@
+"""A training's state on disk, from which it resumes after a kill."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor
+
+from toptag._kernels import Error
+from toptag.nn.network import Network
+from toptag.stored import Model
+from toptag.taggers.manifest import Epoch
+
+
+class Position(Model):
+    fingerprint: str
+    """Of the jets and the settings, which a resumed run must share."""
+    step: int = 0
+    loss_sum: float = 0
+    """Over the steps of the unfinished epoch."""
+    history: tuple[Epoch, ...] = ()
+
+
+@dataclass
+class TrainingState:
+    network: Network
+    optimiser: torch.optim.Optimizer
+    position: Position
+    best: dict[str, Tensor] = field(default_factory=dict)
+
+    def save(self, path: Path) -> None:
+        groups = {"network": self.network.state_dict(), "best": self.best}
+        groups |= {
+            str(index): state for index, state in self.optimiser.state_dict()["state"].items()
+        }
+        tensors = {
+            f"{group}/{name}": value.cpu().contiguous()
+            for group, values in groups.items()
+            for name, value in values.items()
+        }
+        partial = path.with_name(f".{path.name}.partial")
+        with partial.open("wb") as file:
+            file.write(
+                safetensors.torch.save(tensors, {"position": self.position.model_dump_json()})
+            )
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+
+    def resume(self, path: Path) -> None:
+        groups: dict[str, dict[str, Tensor]] = {}
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                position = Position.model_validate_json(file.metadata()["position"])
+                for key in file.keys():  # noqa: SIM118
+                    group, name = key.split("/")
+                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        except (safetensors.SafetensorError, ValueError, LookupError, TypeError):
+            raise Error(f"{path}: the checkpoint is damaged. Remove it to start afresh.") from None
+        if position.fingerprint != self.position.fingerprint:
+            raise Error(
+                f"{path}: this checkpoint is of a training with other jets or settings. "
+                "Repeat that command to resume it, or remove the file to start afresh."
+            )
+        self.position = position
+        self.network.load_state_dict(groups.pop("network"))
+        self.best = groups.pop("best", {})
+        moments = {int(index): values for index, values in groups.items()}
+        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})

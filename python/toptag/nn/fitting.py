@@ -1,0 +1,196 @@
+"""The training loop."""
+
+import hashlib
+import math
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from toptag._kernels import Error, JetViews
+from toptag.arrays import Floats, Indices, Keys, Mask
+from toptag.nn.checkpoint import Position, TrainingState
+from toptag.nn.hardware import mixed_precision, torch_threads
+from toptag.nn.network import Network
+from toptag.nn.ranks import Ranks
+from toptag.nn.scoring import Scorer
+from toptag.progress import Bar, progress_bar
+from toptag.taggers.manifest import Epoch, FitSettings, best_epoch
+
+CHECKPOINT_SECONDS = 30
+# Reading the loss makes the processor wait for a GPU, so it is read only now and then.
+STEPS_PER_CHECK = 10
+
+
+@dataclass(frozen=True)
+class Dataset:
+    jets: JetViews
+    is_signal: Mask
+    weights: Floats
+    keys: Keys
+
+    def digest(self) -> bytes:
+        parts = (self.keys, self.is_signal, self.weights.astype(np.float32), self.jets.sizes())
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One training run. Its course depends on the seed, but not on where it was interrupted."""
+
+    training: Dataset
+    validation: Dataset
+    settings: FitSettings
+    ranks: Ranks
+    threads: int
+    checkpoint: Path
+
+    @property
+    def steps_per_epoch(self) -> int:
+        return math.ceil(len(self.training.jets) / self.settings.batch_size)
+
+    @property
+    def steps(self) -> int:
+        return self.settings.epochs * self.steps_per_epoch
+
+    def run(self, network: Network) -> tuple[Epoch, ...]:
+        """Leave `network` with the weights of its best epoch, and return the history."""
+        if len(self.training.jets) // self.steps_per_epoch < self.ranks.size:
+            raise Error(f"The batch is too small for {self.ranks.size} ranks. Raise --batch-size.")
+        device = self.ranks.device
+        network.to(device)
+        optimiser = torch.optim.AdamW(
+            network.parameters(), weight_decay=network.recipe.weight_decay, foreach=True
+        )
+        identity = f"{type(network).__name__}{self.settings}".encode()
+        fingerprint = hashlib.sha256(identity + self.training.digest() + self.validation.digest())
+        state = TrainingState(network, optimiser, Position(fingerprint=fingerprint.hexdigest()))
+        if self.checkpoint.exists():
+            state.resume(self.checkpoint)
+        with (
+            torch_threads(self.threads),
+            torch.random.fork_rng(devices=[device] if device.type == "cuda" else []),
+            progress_bar("Training", self.steps, shown=self.ranks.rank == 0) as bar,
+        ):
+            while state.position.step < self.steps:
+                self._finish_epoch(state, bar)
+        network.load_state_dict(state.best)
+        return state.position.history
+
+    def _finish_epoch(self, state: TrainingState, bar: Bar) -> None:
+        history = state.position.history
+        best = f", best accuracy {best_epoch(history).accuracy:.2%}" if history else ""
+        bar.describe(f"Epoch {len(history) + 1} of {self.settings.epochs}{best}")
+        loss_sum = torch.tensor(
+            state.position.loss_sum, dtype=torch.float64, device=self.ranks.device
+        )
+        saved_at = time.monotonic()
+        state.network.train()
+        for step, batch in self._batches(state.network, state.position.step):
+            loss_sum += self._step(state, step, batch)
+            bar.update(step + 1, self.steps)
+            if (step + 1) % self.steps_per_epoch and (step + 1) % STEPS_PER_CHECK == 0:
+                self._require_finite(float(loss_sum), step)
+                if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                    self._save(state, step=step + 1, loss_sum=float(loss_sum))
+                    saved_at = time.monotonic()
+
+        self.ranks.share_first(state.network.buffers())
+        validation_loss, accuracy = self._validate(state.network)
+        self._require_finite(float(loss_sum) + validation_loss, step)
+        epoch = Epoch(
+            number=len(history) + 1,
+            loss=float(loss_sum) / self.steps_per_epoch,
+            validation_loss=validation_loss,
+            accuracy=accuracy,
+        )
+        if best_epoch((*history, epoch)) is epoch:
+            state.best = {name: value.clone() for name, value in state.network.state_dict().items()}
+        self._save(state, step=step + 1, loss_sum=0, history=(*history, epoch))
+
+    def _batches(self, network: Network, first: int) -> Iterator[tuple[int, tuple[Tensor, ...]]]:
+        """This rank's batches for the rest of the epoch, each built while the last one trains."""
+        epoch, start = divmod(first, self.steps_per_epoch)
+        order = np.random.default_rng([self.settings.seed, epoch]).permutation(
+            len(self.training.jets)
+        )
+        batches = np.array_split(order, self.steps_per_epoch)[start:]
+
+        def build(batch: Indices) -> tuple[Tensor, ...]:
+            rows = batch[self.ranks.rank :: self.ranks.size]
+            shares = (self.training.weights[rows] / len(batch)).astype(np.float32)
+            labels = self.training.is_signal[rows].astype(np.int64)
+            inputs = network.inputs(self.training.jets.take(rows))
+            return torch.from_numpy(labels), torch.from_numpy(shares), *inputs
+
+        with ThreadPoolExecutor(1) as builder:
+            upcoming = builder.submit(build, batches[0])
+            for index in range(len(batches)):
+                ready = upcoming.result()
+                if index + 1 < len(batches):
+                    upcoming = builder.submit(build, batches[index + 1])
+                yield first + index, ready
+
+    def _step(self, state: TrainingState, step: int, batch: tuple[Tensor, ...]) -> Tensor:
+        """Take one optimiser step, and return the batch's loss."""
+        network, device = state.network, self.ranks.device
+        seed = np.random.SeedSequence([self.settings.seed, step, self.ranks.rank]).generate_state(1)
+        generator = (
+            torch.cuda.default_generators[device.index]
+            if device.type == "cuda"
+            else torch.default_generator
+        )
+        generator.manual_seed(int(seed[0]))
+        for group in state.optimiser.param_groups:
+            group["lr"] = self.settings.rate * network.recipe.schedule(step / self.steps)
+
+        labels, shares, *inputs = (tensor.to(device, non_blocking=True) for tensor in batch)
+        with mixed_precision(device, self.settings.mixed_precision):
+            logits = network(*inputs)
+        loss = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none") @ shares
+        state.optimiser.zero_grad()
+        torch.autograd.backward(loss)
+        if self.ranks.size > 1:
+            self._sum_gradients(network)
+        state.optimiser.step()
+        return self.ranks.total(loss.detach())
+
+    def _sum_gradients(self, network: Network) -> None:
+        # They come to a megabyte, so one exchange a step is cheaper than DDP's overlapped ones.
+        gradients = [p.grad for p in network.parameters() if p.grad is not None]
+        totals = self.ranks.total(torch.cat([gradient.flatten() for gradient in gradients]))
+        for gradient, total in zip(
+            gradients, totals.split([g.numel() for g in gradients]), strict=True
+        ):
+            gradient.copy_(total.view(gradient.shape))
+
+    def _validate(self, network: Network) -> tuple[float, float]:
+        """The weighted loss and accuracy."""
+        rows = np.arange(self.ranks.rank, len(self.validation.jets), self.ranks.size)
+        margins = Scorer(network).margins(self.validation.jets.take(rows), self.threads)
+        rightness = np.where(self.validation.is_signal[rows], margins, -margins).astype(np.float64)
+        shares = self.validation.weights[rows] / self.validation.weights.sum()
+        losses = torch.nn.functional.softplus(torch.from_numpy(-rightness)).numpy()
+        totals = self.ranks.total(
+            torch.tensor([(shares * losses).sum(), shares[rightness > 0].sum()])
+        )
+        return float(totals[0]), float(totals[1])
+
+    def _require_finite(self, loss: float, step: int) -> None:
+        if not math.isfinite(loss):
+            if self.ranks.rank == 0:
+                self.checkpoint.unlink(missing_ok=True)  # It could only lead here again.
+            raise Error(
+                f"The loss turned NaN or infinite in epoch {step // self.steps_per_epoch + 1}. "
+                f"Lower --rate from {self.settings.rate:g}, or pass --no-mixed-precision."
+            )
+
+    def _save(self, state: TrainingState, **changes: object) -> None:
+        state.position = state.position.model_copy(update=changes)
+        if self.ranks.rank == 0:
+            state.save(self.checkpoint)

@@ -1,0 +1,40 @@
+"""Where and how precisely Torch computes, without lasting changes to its settings."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from toptag._kernels import Error, instruction_set
+
+
+def choose_device(name: str | None = None, index: int = 0) -> torch.device:
+    """The named device; by default a GPU if there is one."""
+    if name is None:
+        return torch.device("cuda", index) if torch.cuda.is_available() else torch.device("cpu")
+    kind, _, number = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (number or "0").isdecimal()):
+        raise Error(f"Unknown device {name!r}. Choose cpu, cuda or cuda:N.")
+    if kind == "cuda" and int(number or index) >= torch.cuda.device_count():
+        raise Error(f"This Torch build sees no {name}. Install a CUDA build, or use --device cpu.")
+    return torch.device("cpu") if name == "cpu" else torch.device("cuda", int(number or index))
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return instruction_set() == "avx512bf16"
+
+
+def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_bfloat16(device))
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

@@ -1,0 +1,169 @@
+"""LorentzNet (Gong et al., arXiv:2201.08187) as the paper configures it.
+
+phi_e's first layer is linear, so it is applied to nodes instead of pairs, and its batch norm's
+statistics over all pairs follow from sums over nodes.
+"""
+
+import math
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from toptag._kernels import GRAPH_NODES, JetViews
+from toptag._kernels import PAIR_WIDTH as WIDTH
+from toptag.nn.network import Network, Recipe
+from toptag.nn.pairs import FusedPairs, MessageLayers, Pairs, TensorPairs, compress
+
+BLOCKS = 6
+STEP_SIZE = 0.005
+DROPOUT = 0.2
+BEAMS = [[math.sqrt(2), 0, 0, 1], [math.sqrt(2), 0, 0, -1]]
+EPOCHS = 35
+
+
+def schedule(done: float) -> float:
+    """A warm-up to epoch 5, cosine cycles of 4, 8 and 16 epochs, and three halvings."""
+    epoch = int(done * EPOCHS + 1e-9)
+    if epoch < 4:
+        return (epoch + 1) / 5
+    in_cycles = min(epoch, 31)
+    length = 2 ** int(math.log2(in_cycles))
+    return (1 + math.cos(math.pi * (in_cycles / length - 1))) / 2 * 0.5 ** (epoch - in_cycles)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A batch of jets whose nodes lie end to end."""
+
+    x: Tensor
+    """(nodes, 4), in float64: its invariants are differences of large squares."""
+    scalars: Tensor
+    """(nodes, 2)"""
+    members: Tensor
+    """(jets, nodes): 1 where the node belongs to the jet."""
+    pairs: Pairs
+
+
+def pair_statistics(
+    own: Tensor, other: Tensor, psi: Tensor, psi_sums: Tensor, slopes: Tensor, members: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """Mean, variance and number of own[i] + other[j] + psi[i, j] @ slopes over all pairs."""
+    partners = (members.sum(1) - 1) @ members
+    count = partners.sum()
+    own_mean, other_mean = partners @ own / count, partners @ other / count
+    psi_mean = psi_sums.sum(0) / count
+    own, other = own - own_mean, other - other_mean
+    flat = psi.reshape(-1, 2)
+    psi_scatter = (flat.T @ flat - count * torch.outer(psi_mean, psi_mean)).to(own.dtype)
+    psi_excess = (psi_sums - partners[:, None] * psi_mean).to(own.dtype)
+
+    squares = partners @ (own**2 + other**2) + (psi_scatter @ slopes * slopes).sum(0)
+    node_products = ((members @ own) * (members @ other)).sum(0) - (own * other).sum(0)
+    # psi is symmetric, so a node's sum over its partners serves both of its roles.
+    psi_products = (psi_excess.T @ (own + other) * slopes).sum(0)
+    variance = (squares + 2 * (node_products + psi_products)) / count
+    return own_mean + other_mean + psi_mean.to(own.dtype) @ slopes, variance.clamp(min=0), count
+
+
+class Block(nn.Module):
+    def __init__(self, moves: bool) -> None:
+        super().__init__()
+        self.pair = nn.Linear(2 * WIDTH + 2, WIDTH, bias=False)
+        self.pair_norm = nn.BatchNorm1d(WIDTH)
+        self.message = nn.Linear(WIDTH, WIDTH)
+        self.gate = nn.Linear(WIDTH, 1)
+        self.moves = moves
+        if moves:
+            self.shift_hidden = nn.Linear(WIDTH, WIDTH)
+            self.shift = nn.Linear(WIDTH, 1, bias=False)
+            nn.init.xavier_uniform_(self.shift.weight, gain=0.001)
+        self.update = nn.Sequential(
+            nn.Linear(2 * WIDTH + 2, WIDTH),
+            nn.BatchNorm1d(WIDTH),
+            nn.ReLU(),
+            nn.Linear(WIDTH, WIDTH),
+        )
+
+    def forward(self, h: Tensor, x: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
+        psi, psi_sums = graph.pairs.invariants(x)
+        with torch.autocast(h.device.type, enabled=False):
+            own, other, slopes = self._first_layer(h, psi, psi_sums, graph.members)
+        shift = (self.shift_hidden, self.shift) if self.moves else None
+        layers = MessageLayers(self.message, self.gate, shift)
+        messages, moved = graph.pairs.exchange(x, own, other, psi, slopes, layers)
+        with torch.autocast(h.device.type, enabled=False):
+            h = h + self.update(torch.cat([h, messages, graph.scalars], 1))
+        return h, x if moved is None else x + STEP_SIZE * moved
+
+    def _first_layer(
+        self, h: Tensor, psi: Tensor, psi_sums: Tensor, members: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """phi_e's first layer and its batch norm, as terms of node i, of node j, and of psi."""
+        own_weight, other_weight, slopes = self.pair.weight.T.split(WIDTH)
+        own, other = h @ own_weight, h @ other_weight
+        norm = self.pair_norm
+        mean, variance = norm.get_buffer("running_mean"), norm.get_buffer("running_var")
+        if self.training:
+            running_mean, running_variance = mean, variance
+            mean, variance, count = pair_statistics(own, other, psi, psi_sums, slopes, members)
+            with torch.no_grad():
+                running_mean.lerp_(mean, norm.momentum or 0)
+                running_variance.lerp_(variance * count / (count - 1), norm.momentum or 0)
+                norm.get_buffer("num_batches_tracked").add_(1)
+        scale = norm.weight * torch.rsqrt(variance + norm.eps)
+        return (own - mean) * scale + norm.bias, other * scale, slopes * scale
+
+
+class LorentzNet(Network):
+    recipe = Recipe(EPOCHS, batch_size=64, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    cpu_batch_size = 16
+
+    def __init__(self, view: str) -> None:
+        super().__init__(view)
+        self.embedding = nn.Linear(2, WIDTH)
+        self.blocks = nn.ModuleList(Block(moves=index < BLOCKS - 1) for index in range(BLOCKS))
+        self.head = nn.Sequential(
+            nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, 2)
+        )
+
+    @staticmethod
+    def inputs(jets: JetViews) -> tuple[Tensor, ...]:
+        nodes = min(int(jets.sizes().max()), GRAPH_NODES)
+        return tuple(map(torch.from_numpy, jets.graphs(nodes)))
+
+    def forward(self, momenta: Tensor, charges: Tensor, mask: Tensor) -> Tensor:
+        """From padded constituents: momenta (jets, nodes, 4), charges and mask (jets, nodes)."""
+        return self.logits(self.graph(momenta, charges, mask))
+
+    def padded_nodes(
+        self, momenta: Tensor, charges: Tensor, mask: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The four-momenta, scalars and mask of the two beams followed by the constituents."""
+        beams = torch.tensor(BEAMS, dtype=torch.float64, device=momenta.device)
+        x = torch.cat([beams.expand(momenta.shape[0], 2, 4), momenta.double()], 1)
+        charges = charges.to(self.embedding.weight.dtype)
+        is_beam = nn.functional.pad(torch.zeros_like(charges), (2, 0), value=1.0)
+        scalars = compress(torch.stack([nn.functional.pad(charges, (2, 0)), is_beam], -1))
+        return x, scalars, nn.functional.pad(mask.to(charges.dtype), (2, 0), value=1.0) > 0
+
+    def graph(self, momenta: Tensor, charges: Tensor, mask: Tensor) -> Graph:
+        x, scalars, mask = self.padded_nodes(momenta, charges, mask)
+        sizes = mask.sum(1)
+        jets = torch.arange(len(sizes), device=sizes.device)
+        members = (torch.repeat_interleave(sizes) == jets[:, None]).to(scalars.dtype)
+        pairs: Pairs
+        if sizes.device.type == "cpu":
+            pairs = FusedPairs(sizes, mixed=torch.is_autocast_enabled("cpu"))
+        else:
+            pairs = TensorPairs.of(sizes)
+        return Graph(x[mask], scalars[mask], members, pairs)
+
+    def logits(self, graph: Graph) -> Tensor:
+        with torch.autocast(graph.x.device.type, enabled=False):
+            h, x = self.embedding(graph.scalars), graph.x
+        for block in self.blocks:
+            h, x = block(h, x, graph)
+        with torch.autocast(graph.x.device.type, enabled=False):
+            logits: Tensor = self.head(graph.members @ h / graph.members.sum(1, keepdim=True))
+        return logits

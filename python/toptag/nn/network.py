@@ -1,0 +1,62 @@
+"""What training and scoring need of a network."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from toptag._kernels import JetViews
+from toptag.taggers.variants import NetworkKind
+
+Predictor = Callable[..., Tensor]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A network's default training, with AdamW."""
+
+    epochs: int
+    batch_size: int
+    rate: float
+    weight_decay: float
+    schedule: Callable[[float], float]
+    """The factor on the rate, from the share of the run that is done."""
+
+
+class Network(nn.Module, ABC):
+    """Maps the tensors of `inputs` to logits of shape (jets, 2): QCD, then top."""
+
+    recipe: ClassVar[Recipe]
+    cpu_batch_size: ClassVar[int]
+    """For scoring."""
+
+    @abstractmethod
+    def __init__(self, view: str) -> None:
+        super().__init__()
+
+    @staticmethod
+    @abstractmethod
+    def inputs(jets: JetViews) -> tuple[Tensor, ...]: ...
+
+    def predictor(self) -> Predictor:
+        """The fastest way to this network's output with its present weights, in eval mode."""
+        return self
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+
+def network_class(kind: NetworkKind) -> type[Network]:
+    found: type[Network] = pkgutil.resolve_name(kind.implementation)
+    return found
+
+
+def build(kind: NetworkKind, seed: int = 0) -> Network:
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(seed)
+        return network_class(kind)(kind.view)

@@ -1,0 +1,79 @@
+"""The paper's ResNet on jet images."""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+
+from toptag._kernels import JetViews
+from toptag.nn.network import Network, Predictor, Recipe
+from toptag.nn.winograd import FoldedLayer
+
+CHANNELS = (16, 16, 16, 32, 32, 32, 64, 64, 64)
+EPOCHS = 35
+
+
+def schedule(done: float) -> float:
+    """Halved after epochs 1 to 4, then times 0.9 an epoch, and times 0.1 for the last four."""
+    epoch = int(done * EPOCHS + 1e-9)
+    return 0.5 ** min(epoch, 4) * 0.9 ** min(max(epoch - 4, 0), 26) * 0.1 ** max(epoch - 30, 0)
+
+
+class Layer(nn.Module):
+    """relu(BN(convolution) + shortcut)"""
+
+    def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)
+        self.norm = nn.BatchNorm2d(outputs)
+
+    def forward(self, image: Tensor, shortcut: Tensor | None = None) -> Tensor:
+        out: Tensor = self.norm(self.conv(image))
+        return (out if shortcut is None else out.add_(shortcut)).relu_()
+
+
+class Block(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = outputs // inputs
+        self.first: nn.Module = Layer(inputs, outputs, stride)
+        self.second: nn.Module = Layer(outputs, outputs)
+        self.shortcut = nn.Identity() if stride == 1 else nn.Conv2d(inputs, outputs, 1, stride)
+
+    def forward(self, image: Tensor) -> Tensor:
+        out: Tensor = self.second(self.first(image), self.shortcut(image))
+        return out
+
+
+class ResNet(Network):
+    recipe = Recipe(EPOCHS, batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    cpu_batch_size = 8
+
+    def __init__(self, view: str) -> None:
+        super().__init__(view)
+        self.stem: nn.Module = Layer(2 if view == "eflow" else 1, CHANNELS[0])
+        self.blocks = nn.Sequential(*map(Block, (CHANNELS[0], *CHANNELS), CHANNELS))
+        self.head = nn.Linear(CHANNELS[-1], 2)
+        for module in self.modules():
+            if isinstance(module, nn.Conv2d):
+                nn.init.kaiming_normal_(module.weight, mode="fan_out", nonlinearity="relu")
+                module.weight.data = module.weight.data.to(memory_format=torch.channels_last)
+
+    @staticmethod
+    def inputs(jets: JetViews) -> tuple[Tensor, ...]:
+        return (torch.from_numpy(jets.images()),)
+
+    def forward(self, images: Tensor) -> Tensor:
+        """From images of shape (jets, channels, 64, 64)."""
+        features = self.blocks(self.stem(images))
+        logits: Tensor = self.head(features.mean((2, 3)))
+        return logits
+
+    def predictor(self) -> Predictor:
+        if self.device.type != "cpu":
+            return self
+        folded = copy.deepcopy(self)
+        for name, layer in self.named_modules():
+            if isinstance(layer, Layer):
+                folded.set_submodule(name, FoldedLayer(layer.conv, layer.norm))
+        return folded

@@ -1,0 +1,70 @@
+"""Plots of what a network reads, and of how it learnt."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import LogNorm
+from matplotlib.figure import Figure
+
+from toptag._kernels import IMAGE_SIDE, IMAGE_STEPS, JetViews
+from toptag.arrays import Floats
+from toptag.jets.pool import Pool
+from toptag.report.style import COLOURS, panels
+from toptag.taggers.manifest import Epoch, best_epoch
+
+IMAGES_AT_ONCE = 256
+MOST_IMAGES = 50_000
+
+
+def mean_image(jets: JetViews, weights: Floats, step: int) -> Floats:
+    """The weighted mean over jets and channels, of an even selection if there are very many."""
+    rows = np.arange(0, len(jets), len(jets) // MOST_IMAGES + 1)
+    total = np.zeros(IMAGE_SIDE**2)
+    for batch in np.array_split(rows, len(rows) // IMAGES_AT_ONCE + 1):
+        images = jets.take(batch).images(step)
+        shares = (weights[batch] / weights[rows].sum()).astype(np.float32)
+        total += (shares @ images.reshape(len(batch), -1)).reshape(-1, len(total)).mean(axis=0)
+    return total.reshape(IMAGE_SIDE, IMAGE_SIDE)
+
+
+def mean_images(pool: Pool, view: str) -> Figure:
+    radius = pool.parts[0].record.radius
+    figure, grid = panels(2, len(IMAGE_STEPS), (3.4, 3.1), sharex=True, sharey=True)
+    for row, name, mask in zip(
+        grid, ("Top", "QCD"), (pool.contained, pool.background), strict=True
+    ):
+        jets = pool.select(mask)
+        views = jets.view(view)
+        for step, axes in enumerate(row):
+            image = axes.imshow(
+                np.maximum(mean_image(views, jets.weights, step).T, 1e-6),
+                origin="lower",
+                extent=(-radius, radius, -radius, radius),
+                norm=LogNorm(1e-6, 1e-1),
+                interpolation="none",
+            )
+            axes.set_title(f"{name}, {IMAGE_STEPS[step]}")
+        row[0].set_ylabel(r"$y$ (from $\phi$)")
+    for axes in grid[-1]:
+        axes.set_xlabel(r"$x$ (from $\eta$)")
+    figure.colorbar(image, ax=grid, label=r"Mean share of $p_T$ in a pixel", shrink=0.8)
+    return figure
+
+
+def learning_curves(history: Sequence[Epoch]) -> Figure:
+    figure, [[loss, accuracy]] = panels(1, 2, (4.2, 3.2))
+    numbers, best = [epoch.number for epoch in history], best_epoch(history)
+    for field, label, colour in (
+        ("loss", "Training", COLOURS[0]),
+        ("validation_loss", "Validation", COLOURS[1]),
+    ):
+        loss.plot(
+            numbers, [getattr(epoch, field) for epoch in history], ".-", color=colour, label=label
+        )
+    accuracy.plot(numbers, [100 * epoch.accuracy for epoch in history], ".-", color=COLOURS[1])
+    accuracy.plot(best.number, 100 * best.accuracy, "ko", fillstyle="none", ms=9, label="Kept")
+    for axes, label in ((loss, "Cross entropy"), (accuracy, "Validation accuracy [%]")):
+        axes.set(xlabel="Epoch", ylabel=label)
+        axes.locator_params("x", integer=True, min_n_ticks=1)
+        axes.legend()
+    return figure
