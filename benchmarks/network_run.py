@@ -31,7 +31,9 @@ JETS = {
 def plain_twin(network: Network) -> torch.nn.Module:
     if isinstance(network, LorentzNet):
         return EdgeListLorentzNet(network)
-    return network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload,no-any-return]
+    for weight in network.parameters():  # Torch's own layers then run, in its default layout.
+        weight.data = weight.data.clone(memory_format=torch.contiguous_format)
+    return network
 
 
 def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetViews], object]:

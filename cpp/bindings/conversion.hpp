@@ -17,6 +17,20 @@ namespace toptag {
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+/// An array that selects an overload by its type.
+template <class T>
+using Exactly = py::array_t<T, py::array::c_style>;
+
+#ifdef _OPENMP
+/// Without the GIL. OpenMP shares its threads with Torch, whose own would spin beside any others.
+template <class Work>
+void parallel_for(std::size_t count, int threads, Work work) {
+  const py::gil_scoped_release no_gil;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+  for (std::size_t i = 0; i < count; ++i) work(i);
+}
+#endif
+
 template <class T>
 std::span<const T> as_span(const Array<T>& array) {
   return {array.data(), static_cast<std::size_t>(array.size())};

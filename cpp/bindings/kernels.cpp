@@ -8,7 +8,8 @@
 
 namespace toptag {
 void bind_inputs(py::module_& module);
-void bind_networks(py::module_& module);
+void bind_lorentznet(py::module_& module);
+void bind_resnet(py::module_& module);
 }  // namespace toptag
 
 using namespace toptag;
@@ -37,7 +38,8 @@ PYBIND11_MODULE(_kernels, module) {
              }));
 
   bind_inputs(module);
-  bind_networks(module);
+  bind_lorentznet(module);
+  bind_resnet(module);
 
   py::class_<PendingOutput>(module, "PendingOutput")
       .def(py::init<const std::filesystem::path&>())

@@ -11,7 +11,7 @@ struct Convolution {
   const float* input;
   const float* filters;  ///< Transformed, as [36][input channel][output channel].
   const float* bias;
-  const float* shortcut;  ///< May be null.
+  const float* shortcut;  ///< May be null, or the output itself.
   float* output;
 };
 

@@ -154,7 +154,7 @@ Inputs survey(std::span<const DelphesFile> files, const ReadPlan& plan) {
     }
     double sum = 0;
     for (std::int64_t entry = 0; entry < file.entries(); ++entry) sum += reader.weight(entry);
-    inputs.records.push_back({{"path", std::filesystem::absolute(file.path()).string()},
+    inputs.records.push_back({{"path", file.path().string()},
                               {"events", file.entries()},
                               {"sum_of_weights", sum}});
     inputs.events += file.entries();

@@ -1,5 +1,6 @@
 """The `toptag` command. Each command imports what it needs when it runs, so --help is quick."""
 
+import gc
 import signal
 import sys
 import warnings
@@ -52,6 +53,7 @@ def _options(
 def main() -> None:
     # Batch systems end jobs with SIGTERM; unwinding removes the partial output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    gc.set_threshold(100_000)  # Collections otherwise take a quarter of the time of imports.
     warnings.formatwarning = lambda message, *_, **__: f"toptag: warning: {message}\n"
     try:
         app()

@@ -60,19 +60,23 @@ class Pool:
         weights: Floats = self["weight"] * np.array(self.factors)[self.part_index]
         return weights
 
+    def _labelled(self, label: int, condition: Mask) -> Mask:
+        mask: Mask = (self["label"] == label) & condition
+        return mask
+
     @cached_property
     def matched(self) -> Mask:
         """The signal of the top-tagging efficiency."""
-        return np.logical_and(self["label"] == 1, self["matched"])
+        return self._labelled(1, self["matched"])
 
     @cached_property
     def contained(self) -> Mask:
         """The signal of training and of the classifier efficiency."""
-        return np.logical_and(self["label"] == 1, self["contained"])
+        return self._labelled(1, self["contained"])
 
     @cached_property
     def background(self) -> Mask:
-        return np.logical_and(self["label"] == 0, ~self["matched"])
+        return self._labelled(0, ~self["matched"])
 
     def in_split(self, *names: str) -> Mask:
         return np.concatenate([part.in_split(*names) for part in self.parts])

@@ -165,7 +165,7 @@ class Fit:
         gradients = [p.grad for p in network.parameters() if p.grad is not None]
         totals = self.ranks.total(torch.cat([gradient.flatten() for gradient in gradients]))
         for gradient, total in zip(
-            gradients, totals.split([g.numel() for g in gradients]), strict=True
+            gradients, torch.split(totals, [g.numel() for g in gradients]), strict=True
         ):
             gradient.copy_(total.view(gradient.shape))
 

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from toptag._kernels import GRAPH_NODES, JetViews
 from toptag._kernels import PAIR_WIDTH as WIDTH
 from toptag.nn.network import Network, Recipe
+from toptag.nn.normalisation import update_running_statistics
 from toptag.nn.pairs import FusedPairs, MessageLayers, Pairs, TensorPairs, compress
 
 BLOCKS = 6
@@ -100,17 +101,13 @@ class Block(nn.Module):
         self, h: Tensor, psi: Tensor, psi_sums: Tensor, members: Tensor
     ) -> tuple[Tensor, Tensor, Tensor]:
         """phi_e's first layer and its batch norm, as terms of node i, of node j, and of psi."""
-        own_weight, other_weight, slopes = self.pair.weight.T.split(WIDTH)
+        own_weight, other_weight, slopes = torch.split(self.pair.weight.T, WIDTH)
         own, other = h @ own_weight, h @ other_weight
         norm = self.pair_norm
         mean, variance = norm.get_buffer("running_mean"), norm.get_buffer("running_var")
         if self.training:
-            running_mean, running_variance = mean, variance
             mean, variance, count = pair_statistics(own, other, psi, psi_sums, slopes, members)
-            with torch.no_grad():
-                running_mean.lerp_(mean, norm.momentum or 0)
-                running_variance.lerp_(variance * count / (count - 1), norm.momentum or 0)
-                norm.get_buffer("num_batches_tracked").add_(1)
+            update_running_statistics(norm, mean, variance, count)
         scale = norm.weight * torch.rsqrt(variance + norm.eps)
         return (own - mean) * scale + norm.bias, other * scale, slopes * scale
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from toptag._kernels import JetViews
 from toptag.nn.network import Network, Predictor, Recipe
+from toptag.nn.normalisation import norm_add_relu
 from toptag.nn.winograd import FoldedLayer
 
 CHANNELS = (16, 16, 16, 32, 32, 32, 64, 64, 64)
@@ -28,8 +29,7 @@ class Layer(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
 
     def forward(self, image: Tensor, shortcut: Tensor | None = None) -> Tensor:
-        out: Tensor = self.norm(self.conv(image))
-        return (out if shortcut is None else out.add_(shortcut)).relu_()
+        return norm_add_relu(self.norm, self.conv(image), shortcut)
 
 
 class Block(nn.Module):
@@ -47,7 +47,7 @@ class Block(nn.Module):
 
 class ResNet(Network):
     recipe = Recipe(EPOCHS, batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
-    cpu_batch_size = 8
+    cpu_batch_size = 3  # Activations then stay in a 1 MB cache (measured on Zen 5).
 
     def __init__(self, view: str) -> None:
         super().__init__(view)

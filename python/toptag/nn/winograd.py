@@ -31,7 +31,8 @@ class FoldedLayer(nn.Module):
             out: Tensor = self.conv(images)
             return (out if shortcut is None else out.add_(shortcut)).relu_()
         pixels = _pixels_first(images)
-        out = torch.empty_like(pixels)
-        added = None if shortcut is None else _pixels_first(shortcut).numpy()
+        # Nothing reads a shortcut afterwards, so its memory takes the output.
+        out = torch.empty_like(pixels) if shortcut is None else _pixels_first(shortcut)
+        added = None if shortcut is None else out.numpy()
         convolve(pixels.numpy(), *self.transformed, added, out.numpy())
         return out.permute(0, 3, 1, 2)

@@ -33,7 +33,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
         page.plot(
             "features",
             feature_plots.feature_distributions(comparison.jets.pool),
-            "The 26 features. Those of a missing subjet are 0.",
+            "The 26 features. Those of a subjet are shown for the jets that have it.",
         )
         if any(tagger.variant.network for tagger in comparison.taggers.values()):
             add_images(page, comparison.jets.pool)

@@ -19,7 +19,10 @@ def feature_distributions(pool: Pool) -> Figure:
     places = [*grid[0, :5], *grid[1, :3], *grid[2:].flat]
     for axes, name in zip(places, FEATURES, strict=True):
         values = pool[name]
-        low, high = np.quantile(values, [0.001, 0.999])
+        present = np.ones(len(values), dtype=bool)
+        if name.startswith(("dr", "sub")):
+            present = pool[name if name.startswith("dr") else f"{name[:4]}_efrac"] > 0
+        low, high = np.quantile(values[present], [0.001, 0.999]) if present.any() else (0, 1)
         if name == "btag" or name.endswith("ntrk"):
             edges = np.arange(-0.5, max(high, 1) + 1)
         else:
@@ -28,7 +31,8 @@ def feature_distributions(pool: Pool) -> Figure:
             (pool.contained, "Contained top", TOP_COLOUR),
             (pool.background, "Background", QCD_COLOUR),
         ):
-            weights = pool.weights[mask] / pool.weights[mask].sum()
+            mask = mask & present
+            weights = pool.weights[mask] / (pool.weights[mask].sum() or 1)
             shares = np.histogram(values[mask], edges, weights=weights)[0]
             axes.stairs(shares, edges, label=label, color=colour, linewidth=1.3)
         axes.set(xlabel="mass [GeV]" if name == "mass" else name, yticks=[])

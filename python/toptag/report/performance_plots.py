@@ -21,7 +21,7 @@ def draw_roc(axes: Axes, signal: Sample, background: Sample, label: str, index: 
     value, low, high = bands([rejection(signal, background, e) for e in efficiencies])
     axes.plot(efficiencies, value, label=literal(label), **line(index))
     axes.fill_between(efficiencies, low, high, color=line(index)["color"], alpha=0.15, linewidth=0)
-    axes.set(yscale="log", xlim=(0.1, 1))
+    axes.set(yscale="log", xlim=(0.1, 1), xticks=[0.2, 0.4, 0.6, 0.8, 1])
     axes.grid(alpha=0.25)
 
 

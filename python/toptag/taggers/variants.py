@@ -50,7 +50,7 @@ class Variant:
     @property
     def views(self) -> set[str]:
         """The views that a jet file must have for it."""
-        views = {self.network.view} if self.network else set()
+        views: set[str] = {self.network.view} if self.network else set()
         return views | {"eflow"} if self.bdt and self.bdt.needs_tracks else views
 
 

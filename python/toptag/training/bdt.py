@@ -1,6 +1,6 @@
 """BDT training through TMVA."""
 
-import shutil
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +13,9 @@ from toptag.extensions import needs_root
 from toptag.progress import progress_bar
 from toptag.taggers.manifest import BDT_FILE, BdtEntry
 from toptag.training.examples import Examples
+
+# Taggers get passed around, and the same jets should give the same file.
+MACHINE_DETAILS = re.compile(rb' *<Info name="(Creator|Date|Host|Dir|TrainingTime)".*\n')
 
 
 def train_bdt(columns: Mapping[str, Column], examples: Examples, folder: Path) -> BdtEntry:
@@ -37,6 +40,6 @@ def train_bdt(columns: Mapping[str, Column], examples: Examples, folder: Path) -
                 "tree separates them all, or none separates any. Add more events, and check that "
                 "the top and QCD files differ."
             ) from None
-        shutil.copyfile(xml, folder / BDT_FILE)
+        (folder / BDT_FILE).write_bytes(MACHINE_DETAILS.sub(b"", xml.read_bytes()))
     ranking = sorted(zip(inputs, importance, strict=True), key=lambda pair: -pair[1])
     return BdtEntry(inputs=tuple(inputs), ranking=dict(ranking))

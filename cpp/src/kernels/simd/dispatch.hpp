@@ -7,6 +7,7 @@
 
 #include "toptag/convolution.hpp"
 #include "toptag/forest.hpp"
+#include "toptag/normalisation.hpp"
 #include "toptag/pairs.hpp"
 
 namespace toptag::simd {
@@ -63,6 +64,8 @@ struct Kernels {
   const pairs::MessageKernels<double>* double_messages;
   /// The mixed ones multiply in bfloat16 where the processor can.
   const pairs::MessageKernels<float>*float_messages, *mixed_messages;
+  const normalisation::Kernels<float>* float_normalisation;
+  const normalisation::Kernels<std::uint16_t>* bfloat16_normalisation;
 };
 
 /// The best kernels for this processor; the environment variable TOPTAG_SIMD names others.

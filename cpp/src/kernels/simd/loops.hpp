@@ -13,5 +13,7 @@ double pair_correlation(const Points& points);
 void convolve(const Convolution& job);
 extern const pairs::MessageKernels<double> double_messages;
 extern const pairs::MessageKernels<float> float_messages, mixed_messages;
+extern const normalisation::Kernels<float> float_normalisation;
+extern const normalisation::Kernels<std::uint16_t> bfloat16_normalisation;
 
 }  // namespace toptag::simd::TOPTAG_ISA

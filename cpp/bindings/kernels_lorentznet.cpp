@@ -1,4 +1,4 @@
-// The networks' fused kernels, over batches of jets whose nodes and pairs lie end to end.
+// LorentzNet's fused kernels, over batches of jets whose nodes and pairs lie end to end.
 // toptag.nn alone calls them, with arrays of the right shapes.
 #include "conversion.hpp"
 #include "kernels/simd/dispatch.hpp"
@@ -8,8 +8,6 @@ namespace {
 
 using namespace pairs;
 using Doubles = Array<double>;
-template <class T>
-using Exactly = py::array_t<T, py::array::c_style>;
 
 class Batch {
  public:
@@ -27,12 +25,9 @@ class Batch {
   }
   std::size_t size() const { return jets_.size(); }
 
-  /// OpenMP shares its threads with Torch, whose own would otherwise spin beside ours.
   template <class Work>
   void for_each(Work work) const {
-    const py::gil_scoped_release no_gil;
-#pragma omp parallel for schedule(dynamic) num_threads(threads_)
-    for (std::size_t i = 0; i < jets_.size(); ++i) work(jets_[i]);
+    parallel_for(jets_.size(), threads_, [&](std::size_t i) { work(jets_[i]); });
   }
 
   std::size_t nodes = 0, pairs = 0;
@@ -127,20 +122,9 @@ void bind_geometry(py::class_<Batch>& type) {
            });
 }
 
-void convolve(const Exactly<float>& input, const Exactly<float>& filters,
-              const Exactly<float>& bias, const std::optional<Exactly<float>>& shortcut,
-              Exactly<float> output) {
-  const py::gil_scoped_release no_gil;
-  for (py::ssize_t i = 0; i < input.shape(0); ++i) {
-    simd::kernels().convolve({static_cast<int>(input.shape(1)), static_cast<int>(input.shape(3)),
-                              input.data(i), filters.data(), bias.data(),
-                              shortcut ? shortcut->data(i) : nullptr, output.mutable_data(i)});
-  }
-}
-
 }  // namespace
 
-void bind_networks(py::module_& module) {
+void bind_lorentznet(py::module_& module) {
   module.attr("PAIR_WIDTH") = width;
   module.attr("PAIR_STRIDE") = stride;
   module.attr("MAX_DISPLACEMENT") = max_displacement;
@@ -149,8 +133,6 @@ void bind_networks(py::module_& module) {
   bind_geometry(batch);
   bind_messages<float>(batch);
   bind_messages<double>(batch);
-  module.def("convolve", convolve, py::arg("input"), py::arg("filters"), py::arg("bias"),
-             py::arg("shortcut"), py::arg("output").noconvert());
 }
 
 }  // namespace toptag
