@@ -31,7 +31,7 @@ def info(path: PathLike) -> dict[str, Any]:
     return {
         "kind": "Delphes file",
         "events": events,
-        "branches": [name if name == kind else f"{name} ({kind})" for name, kind in branches],
+        "branches": [name if kind in (name, "") else f"{name} ({kind})" for name, kind in branches],
         # After merging or skimming, the record no longer describes the file.
         **({"generation": generation} if generation.get("events") == events else {}),
     }

@@ -44,8 +44,8 @@ DelphesFile::DelphesFile(const std::filesystem::path& path) : path_(path) {
   entries_ = tree->GetEntries();
   for (TObject* object : *tree->GetListOfBranches()) {
     auto* parent = dynamic_cast<TBranchElement*>(object);
-    if (!parent) continue;
-    Branch& branch = branches_.emplace_back(parent->GetName(), parent->GetClonesName());
+    Branch& branch = branches_.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
+    if (!parent) continue;  // Unsplit: it is listed, without leaves.
     for (const auto& [member, type] : wanted_members(branch.name, branch.class_name)) {
       const std::string name = branch.name + "." + member;
       auto* leaf =

@@ -23,6 +23,7 @@ from toptag.progress import Bar, progress_bar
 from toptag.taggers.manifest import Epoch, FitSettings, best_epoch
 
 CHECKPOINT_SECONDS = 30
+NORM_MOMENTUM = 0.1
 # Reading the loss makes the processor wait for a GPU, so it is read only now and then.
 STEPS_PER_CHECK = 10
 
@@ -148,6 +149,12 @@ class Fit:
         generator.manual_seed(int(seed[0]))
         for group in state.optimiser.param_groups:
             group["lr"] = self.settings.rate * network.recipe.schedule(step / self.steps)
+
+        # The first batches replace batch norm's start values. Their variance of 1 would otherwise
+        # swamp that of images, a million times smaller, for hundreds of steps.
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
+                layer.momentum = max(NORM_MOMENTUM, 1 / (step + 1))
 
         labels, shares, *inputs = (tensor.to(device, non_blocking=True) for tensor in batch)
         with mixed_precision(device, self.settings.mixed_precision):

@@ -44,7 +44,10 @@ def _rows(*factors: Column) -> Column:
 
 
 class _NormAddRelu(torch.autograd.Function):
+    """NumPy is kept quiet about infinities, which the training loop reports."""
+
     @staticmethod
+    @np.errstate(all="ignore")
     def forward(
         ctx: Any,
         x: Tensor,
@@ -69,6 +72,7 @@ class _NormAddRelu(torch.autograd.Function):
         return y
 
     @staticmethod
+    @np.errstate(all="ignore")
     def backward(ctx: Any, *gradients: Tensor) -> Any:
         threads, (x, y), (mean, spread, scale, count) = (
             torch.get_num_threads(),

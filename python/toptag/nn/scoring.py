@@ -19,23 +19,23 @@ class Scorer:
     """A network's present weights, ready to score in float32 from any thread."""
 
     def __init__(self, network: Network) -> None:
-        self._network = network.eval()
+        self.network = network.eval()
         self._predict = network.predictor()
 
     def margins(
         self, jets: JetViews, threads: int, advance: Callable[[int], None] = lambda _: None
     ) -> Scores:
         """The top logit less the QCD one. NaN for a jet without constituents."""
-        device = self._network.device
+        device = self.network.device
         sizes = jets.sizes()
         # Jets of like size share a batch, which leaves the least padding.
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-        size = self._network.cpu_batch_size if device.type == "cpu" else GPU_BATCH_SIZE
+        size = self.network.cpu_batch_size if device.type == "cpu" else GPU_BATCH_SIZE
         margins = np.full(len(jets), np.nan, dtype=np.float32)
 
         def score(rows: Indices) -> None:
             with torch.inference_mode():
-                inputs = (tensor.to(device) for tensor in self._network.inputs(jets.take(rows)))
+                inputs = (tensor.to(device) for tensor in self.network.inputs(jets.take(rows)))
                 logits = self._predict(*inputs)
                 margins[rows] = (logits[:, 1] - logits[:, 0]).cpu().numpy()
             advance(len(rows))

@@ -1,0 +1,92 @@
+"""Samples that the tests share. All are simulated here, once a run."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import toptag
+from tests.support import SHARED, WINDOW
+
+settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    return tmp_path_factory.mktemp("store")
+
+
+@pytest.fixture(scope="session")
+def events(store):
+    return {
+        label: toptag.generate(
+            label, pt=(550, 650), events=2000, seed=seed, output=store / f"{label}_events.root"
+        ).path
+        for seed, label in enumerate(("top", "qcd"))
+    }
+
+
+@pytest.fixture(scope="session")
+def fresh_events(store):
+    """Small files that no tagger has seen."""
+    return {
+        label: toptag.generate(
+            label, pt=(550, 650), events=200, seed=seed, output=store / f"{label}_fresh.root"
+        ).path
+        for seed, label in enumerate(("top", "qcd"), 10)
+    }
+
+
+def _extract(files, store, suffix):
+    return [
+        toptag.extract(path, label=label, pt=WINDOW, output=store / f"{label}{suffix}.root")
+        for label, path in files.items()
+    ]
+
+
+@pytest.fixture(scope="session")
+def jets(events, store):
+    """Top and QCD jets."""
+    return _extract(events, store, "")
+
+
+@pytest.fixture(scope="session")
+def fresh_jets(fresh_events, store):
+    return _extract(fresh_events, store, "_fresh_jets")
+
+
+@pytest.fixture(scope="session")
+def rewritten(fresh_events, store):
+    """The fresh top events as users may have stored them, by the name of the change."""
+    folder = store / "rewritten"
+    folder.mkdir()
+    script = Path(__file__).parent / "reference" / "rewrite_events.C"
+    call = f'{script}("{fresh_events["top"]}", "{folder}")'
+    subprocess.run(["root", "-l", "-b", "-q", call], check=True)
+    return lambda name: folder / f"{name}.root"
+
+
+@pytest.fixture(scope="session")
+def trained(jets, store):
+    """Any tagger by name, trained on first use. Stacks reuse the plain network."""
+
+    def get(name):
+        folder = store / name
+        if not folder.exists():
+            network, _, bdt = name.partition("+")
+            options = {"network": get(network)} if bdt else {}
+            if not bdt and not name.startswith("bdt"):
+                options = {"epochs": 2, "max_jets": 400, "batch_size": 16}
+            toptag.train(name, jets, output=folder, **options)
+        return toptag.load(folder)
+
+    return get
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the outside files in ../shared/data, which are not part of toptag")
+    return SHARED

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score, roc_curve
+
+from toptag.metrics import roc
+from toptag.metrics.estimate import Estimate
+from toptag.metrics.rates import Sample
+
+
+def sample(scores, weights=None, keys=None):
+    count = len(scores)
+    return Sample(
+        np.float32(scores),
+        np.ones(count) if weights is None else np.float64(weights),
+        np.arange(count, dtype=np.uint64) if keys is None else keys,
+    )
+
+
+jets = st.lists(st.tuples(st.integers(-5, 5), st.floats(0.1, 10)), min_size=1, max_size=40)
+
+
+@given(jets, jets, st.floats(0.05, 0.95))
+def test_auc_and_rejection_equal_scikit_learn(signal, background, efficiency):
+    scores, weights = np.array(signal + background).T
+    labels = np.arange(len(scores)) < len(signal)
+    pair = [sample(scores[side], weights[side]) for side in (labels, ~labels)]
+    assert roc.auc(*pair).value == pytest.approx(
+        roc_auc_score(labels, scores, sample_weight=weights)
+    )
+    mistags, efficiencies, _ = roc_curve(
+        labels, scores, sample_weight=weights, drop_intermediate=False
+    )
+    mistag = mistags[np.searchsorted(efficiencies, efficiency - 1e-12)]
+    found = roc.rejection(*pair, efficiency)
+    assert found.value == (pytest.approx(1 / mistag) if mistag else None)
+
+
+@pytest.mark.parametrize("passing", [0, 3, 50])
+def test_unweighted_rates_are_clopper_pearson(passing):
+    found = sample(np.arange(50)).rate(49.5 - passing)
+    expected = stats.binomtest(passing, 50).proportion_ci(0.68269)
+    assert (found.low, found.high) == pytest.approx(expected, abs=1e-6)
+
+
+def test_repeated_events_add_no_precision():
+    scores = np.arange(40)
+    twice = sample(np.tile(scores, 2), keys=np.tile(scores, 2).astype(np.uint64)).rate(30)
+    assert twice.model_dump() == pytest.approx(sample(scores).rate(30).model_dump())
+
+
+def test_no_surviving_background_gives_a_limit():
+    found = roc.rejection(sample(np.arange(100) + 1000), sample(np.arange(300)), 0.5)
+    assert (found.value, found.high) == (None, None)
+    assert found.low == pytest.approx(1 / (1 - 0.05 ** (1 / 300)))
+    assert found.text() == "> 101"
+
+
+def test_a_small_background_cannot_set_a_high_rejection():
+    assert roc.efficiency_at(sample([1, 2]), sample(np.arange(999)), 1000) == Estimate()
+
+
+def test_unscored_jets_pass_no_cut():
+    assert sample([np.nan, 1, 2, np.nan]).rate(-1).value == 0.5
+
+
+@pytest.mark.parametrize("weighting", ["none", "wide", "negative"])
+def test_intervals_cover_the_truth(weighting):
+    random = np.random.default_rng(5)
+    truths = {
+        "auc": stats.norm.cdf(2 / np.sqrt(2)),
+        "accuracy": stats.norm.cdf(1),
+        "rejection": 1 / stats.norm.sf(2),
+        "efficiency": stats.norm.sf(stats.norm.isf(0.01) - 2),
+    }
+
+    def draw(mean, count):
+        weights = {
+            "none": np.ones(count),
+            "wide": random.lognormal(0, 0.8, count),
+            "negative": np.where(random.random(count) < 0.15, -1, 1),
+        }
+        return sample(random.normal(mean, 1, count), weights[weighting])
+
+    covered = dict.fromkeys(truths, 0)
+    for _ in range(400):
+        pair = draw(2, 600), draw(0, 6000)
+        found = [
+            roc.auc(*pair),
+            roc.accuracy(*pair, 1),
+            roc.rejection(*pair, 0.5),
+            roc.efficiency_at(*pair, 100),
+        ]
+        for name, estimate in zip(truths, found, strict=True):
+            covered[name] += estimate.low <= truths[name] <= estimate.high
+    for name, count in covered.items():
+        assert 0.61 < count / 400 < 0.82, name

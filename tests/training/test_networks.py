@@ -1,0 +1,174 @@
+import subprocess
+import time
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file
+from sklearn.metrics import roc_auc_score
+
+import toptag
+from tests.support import WINDOW
+from toptag.nn import fitting, lorentznet, resnet
+from toptag.taggers.manifest import best_epoch
+from toptag.taggers.variants import VARIANTS
+from toptag.training import plan
+
+SMALL = {"epochs": 2, "max_jets": 100, "batch_size": 4}
+
+
+def options(**settings):
+    return [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
+
+
+def weights(folder):
+    return (folder / "weights.safetensors").read_bytes()
+
+
+def test_there_are_the_paper_s_14():
+    assert len([name for name in VARIANTS if name[:3] in ("bdt", "cnn", "gnn")]) == 14
+
+
+@pytest.mark.parametrize("name", [name for name in VARIANTS if name[:3] in ("bdt", "cnn", "gnn")])
+def test_every_tagger_learns(trained, fresh_jets, name):
+    top, qcd = fresh_jets[0][fresh_jets[0]["contained"]], fresh_jets[1]
+    scores = np.concatenate([trained(name).score(part) for part in (top, qcd)])
+    assert roc_auc_score(np.arange(len(scores)) < len(top), scores) > (
+        0.95 if "bdt" in name else 0.7
+    )
+
+
+def test_the_schedules_are_the_paper_s():
+    cnn, gnn = (
+        [module.schedule(epoch / 35) for epoch in range(35)] for module in (resnet, lorentznet)
+    )
+    assert cnn[:6] == pytest.approx([1, 1 / 2, 1 / 4, 1 / 8, 1 / 16, 0.9 / 16])
+    assert np.divide(cnn[30:], cnn[29:-1]) == pytest.approx([0.9, 0.1, 0.1, 0.1, 0.1])
+    assert gnn[:5] == pytest.approx([0.2, 0.4, 0.6, 0.8, 1])
+    optimiser = torch.optim.SGD([torch.zeros(1)], 1.0)
+    cycles = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(optimiser, 4, 2)
+    for rate in gnn[4:32]:
+        assert rate == pytest.approx(cycles.get_last_lr()[0])
+        optimiser.step()
+        cycles.step()
+    assert np.divide(gnn[32:], gnn[31:-1]) == pytest.approx([0.5] * 3)
+
+
+def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_path, monkeypatch):
+    seen = {}
+    run, train_bdt = fitting.Fit.run, plan.train_bdt
+
+    def spy_network(fit, network):
+        seen["network"] = {*fit.training.keys, *fit.validation.keys}
+        return run(fit, network)
+
+    def spy_bdt(columns, examples, folder):
+        seen.setdefault("bdt", set()).update(examples.pool["key"])
+        return train_bdt(columns, examples, folder)
+
+    monkeypatch.setattr(fitting.Fit, "run", spy_network)
+    monkeypatch.setattr(plan, "train_bdt", spy_bdt)
+    stack = toptag.train("gnn-calo+bdt-calo", jets, output=tmp_path / "a", epochs=1, max_jets=600)
+    other = toptag.train("gnn-calo+bdt-trck", jets, output=tmp_path / "b", network=stack)
+    assert min(map(len, seen.values())) > 300
+    assert not seen["network"] & seen["bdt"]
+    assert weights(other.path) == weights(stack.path)
+    assert other.manifest.bdt.inputs == (*toptag.FEATURES, "score")
+    with pytest.raises(toptag.Error, match="cannot be the network of"):
+        toptag.train("cnn-calo+bdt-calo", jets, output=tmp_path / "c", network=stack)
+
+
+def test_the_best_epoch_is_kept(jets, tmp_path, monkeypatch):
+    accuracies, snapshots = iter([0.6, 0.9, 0.7]), []
+
+    def validate(_, network):
+        snapshots.append(network.head[0].bias.detach().numpy().copy())
+        return 1.0, next(accuracies)
+
+    monkeypatch.setattr(fitting.Fit, "_validate", validate)
+    tagger = toptag.train("gnn-calo", jets, output=tmp_path / "t", epochs=3, max_jets=100)
+    assert best_epoch(tagger.manifest.network.history).number == 2
+    kept = load_file(tagger.path / "weights.safetensors")["head.0.bias"]
+    assert [np.array_equal(kept, snapshot) for snapshot in snapshots] == [False, True, False]
+
+
+@pytest.mark.parametrize("name", ["gnn-calo", "cnn-calo"])
+def test_an_interruption_within_an_epoch_changes_nothing(jets, tmp_path, monkeypatch, name):
+    before = torch.get_rng_state(), torch.get_num_threads()
+    whole = toptag.train(name, jets, output=tmp_path / "whole", **SMALL)
+    assert torch.equal(torch.get_rng_state(), before[0])
+    assert torch.get_num_threads() == before[1]
+    step, taken = fitting.Fit._step, []
+
+    def failing(fit, state, number, batch):
+        taken.append(number)
+        if len(taken) == 37:
+            raise KeyboardInterrupt
+        return step(fit, state, number, batch)
+
+    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(fitting.Fit, "_step", failing)
+    with pytest.raises(KeyboardInterrupt):
+        toptag.train(name, jets, output=tmp_path / "resumed", **SMALL)
+    with pytest.raises(toptag.Error, match="other jets or settings"):
+        toptag.train(name, jets, output=tmp_path / "resumed", seed=1, **SMALL)
+    resumed = toptag.train(name, jets, output=tmp_path / "resumed", **SMALL)
+    assert taken[37] == 30
+    assert resumed.manifest == whole.manifest
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "whole"]
+
+
+def test_training_resumes_after_a_kill(jets, tmp_path):
+    settings = SMALL | {"epochs": 4}
+    command = [
+        "toptag",
+        "train",
+        "gnn-calo",
+        *(part.path for part in jets),
+        *options(**settings),
+        "-o",
+        "t",
+    ]
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while not (tmp_path / "t.checkpoint").exists() and process.poll() is None:
+            time.sleep(0.01)
+        process.kill()
+    assert not (tmp_path / "t").exists()
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+    whole = toptag.train("gnn-calo", jets, output=tmp_path / "whole", **settings)
+    assert weights(tmp_path / "t") == weights(whole.path)
+
+
+def test_two_ranks_train_one_network(jets, fresh_jets, tmp_path):
+    launch = [
+        "torchrun",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        "--master-port=29641",
+        "-m",
+        "toptag",
+    ]
+    settings = options(epochs=2, max_jets=600, batch_size=16)
+    job = ["train", "gnn-calo+bdt-calo", *(part.path for part in jets), *settings, "-o", "t"]
+    done = subprocess.run([*launch, *job], cwd=tmp_path, check=True, capture_output=True, text=True)
+    assert done.stdout.count("medium") == 1
+    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+    history = toptag.load(tmp_path / "t").manifest.network.history
+    assert history[-1].loss < history[0].loss < 0.75
+    assert best_epoch(history).accuracy > 0.8
+
+
+def test_a_loss_that_turns_nan_is_an_error(jets, tmp_path):
+    for name in ("gnn-calo", "cnn-calo"):
+        with pytest.raises(toptag.Error, match=r"loss turned NaN.*Lower --rate"):
+            toptag.train(name, jets, output=tmp_path / "t", rate=1e12, **SMALL)
+    assert not list(tmp_path.iterdir())
+
+
+def test_jets_without_towers_stay_unscored(trained, rewritten, tmp_path):
+    jets = toptag.extract(
+        rewritten("no_towers_in_event"), label="top", pt=WINDOW, output=tmp_path / "j.root"
+    )
+    for name in ("gnn-calo", "cnn-calo+bdt-calo"):
+        np.testing.assert_array_equal(np.isnan(trained(name).score(jets)), jets["n_tower"] == 0)
