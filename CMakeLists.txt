@@ -84,3 +84,12 @@ add_layer(toptag SOURCES ${io_sources} BELOW toptag_tagger
 add_layer(toptag_tmva SOURCES cpp/src/io/bdt_training.cpp BELOW toptag_kernels USES ROOT::TMVA)
 add_extension(core toptag)
 add_extension(tmva toptag_tmva)
+
+# Without Delphes and Pythia, all but simulation works.
+find_library(DELPHES_LIBRARY Delphes)
+find_library(PYTHIA_LIBRARY pythia8)
+if(DELPHES_LIBRARY AND PYTHIA_LIBRARY)
+  add_executable(toptag-simulate cpp/programs/simulate.cpp)
+  target_link_libraries(toptag-simulate ${DELPHES_LIBRARY} ${PYTHIA_LIBRARY} ROOT::Tree ROOT::EG ROOT::Physics)
+  install(TARGETS toptag-simulate DESTINATION toptag/lib)
+endif()

@@ -23,6 +23,8 @@ dependencies:
   - xxhash=0.8
   # Python
   - awkward=2.9
+  - dask-jobqueue=0.9
+  - distributed=2026.8
   - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2.4

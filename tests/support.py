@@ -1,3 +1,4 @@
+import signal
 import subprocess
 from pathlib import Path
 
@@ -35,3 +36,8 @@ def views(*jets, view="eflow", radius=0.8):
     return JetViews(
         view, radius, (counts[0], *rows.T), (counts[1], np.ones(len(axes)), *axes.T, np.empty(0))
     )
+
+
+def hear_ctrl_c():
+    """A shell starts its background jobs, and so perhaps these tests, with SIGINT ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

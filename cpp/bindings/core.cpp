@@ -49,7 +49,7 @@ void bind_extraction(py::module_& module) {
   });
   module.def("delphes_contents", [](const fs::path& path) {
     const DelphesFile file(path);
-    return py::make_tuple(file.entries(), file.contents());
+    return py::make_tuple(file.entries(), file.contents(), file.generation());
   });
 }
 

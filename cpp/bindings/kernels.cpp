@@ -28,6 +28,9 @@ PYBIND11_MODULE(_kernels, module) {
   module.attr("WORKING_POINTS") = py::tuple(py::cast(working_point_names));
   module.attr("DEFAULT_RADIUS") = JetSettings{}.radius;
   module.attr("DEFAULT_MIN_PT") = JetSettings{}.pt_min;
+  module.attr("MIN_RADIUS") = subjet_radius;
+  module.attr("MAX_RADIUS") = max_radius;
+  module.attr("GENERATION_RECORD") = generation_record;
   module.attr("MAX_ABS_ETA") = max_abs_eta;
   module.attr("JET_FILE_FORMAT") = jet_file_format;
   module.attr("TAGGER_FORMAT") = tagger_format;

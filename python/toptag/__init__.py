@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from toptag.jets.extraction import extract
     from toptag.jets.table import Jets
     from toptag.simulation.generation import generate
+    from toptag.studies.running import plan_study, study
     from toptag.taggers.tagger import Tagger, load
     from toptag.tagging import tag
     from toptag.training.calibration import calibrate
@@ -31,6 +32,8 @@ __all__ = [
     "import_released",
     "info",
     "load",
+    "plan_study",
+    "study",
     "tag",
     "train",
 ]
@@ -47,6 +50,8 @@ _HOMES = {
     "import_released": "training.importing",
     "info": "inspection",
     "load": "taggers.tagger",
+    "plan_study": "studies.running",
+    "study": "studies.running",
     "tag": "tagging",
     "train": "training.train",
 }

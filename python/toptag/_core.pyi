@@ -23,7 +23,7 @@ class TagSummary:
     passed: list[int]
     held_out_weight: float
 
-def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]]]: ...
+def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]], str]: ...
 def extract(
     events: Sequence[Path],
     output: Path,

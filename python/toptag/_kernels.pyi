@@ -12,6 +12,9 @@ SPLIT_SHARES: dict[str, float]
 WORKING_POINTS: tuple[str, ...]
 DEFAULT_RADIUS: float
 DEFAULT_MIN_PT: float
+MIN_RADIUS: float
+MAX_RADIUS: float
+GENERATION_RECORD: str
 MAX_ABS_ETA: float
 JET_FILE_FORMAT: int
 TAGGER_FORMAT: int

@@ -17,15 +17,15 @@ def as_list(paths: Paths) -> list[PathLike]:
     return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
-def expand_paths(patterns: Paths) -> list[Path]:
+def expand_paths(patterns: Paths, relative_to: Path = Path()) -> list[Path]:
     """The named files in the order given, each glob pattern replaced by its sorted matches."""
     paths: list[Path] = []
     for pattern in as_list(patterns):
         name = os.fspath(pattern)
-        if Path(name).exists() or glob.escape(name) == name:
-            paths.append(Path(name))
-        elif matches := sorted(glob.glob(name, recursive=True)):  # noqa: PTH207
-            paths.extend(map(Path, matches))
+        if (relative_to / name).exists() or glob.escape(name) == name:
+            paths.append(relative_to / name)
+        elif matches := sorted(glob.glob(name, root_dir=relative_to, recursive=True)):  # noqa: PTH207
+            paths.extend(relative_to / match for match in matches)
         else:
             raise Error(f"{name}: no file matches this pattern. Check the path.")
     if not paths:

@@ -1,5 +1,7 @@
 """`evaluate`: figures of merit, and the report folder."""
 
+from collections.abc import Mapping
+
 from toptag._kernels import PendingOutput
 from toptag.arguments import PathLike, Paths, as_list
 from toptag.evaluation.comparison import Comparison
@@ -13,21 +15,24 @@ def evaluate(
     taggers: Paths,
     jets: JetSources,
     *,
+    variations: Mapping[str, JetSources] | None = None,
     output: PathLike | None = None,
     threads: int | None = None,
 ) -> Results:
     """Compare taggers on the same top and QCD jets. With `output`, write the report folder.
 
     Of a jet file that any of the taggers was trained or calibrated on, only the test split counts.
+    Each of `variations` names top jets, QCD jets or both from another generator, whose figures are
+    given as ratios to those of `jets`.
     """
     loaded = [load(tagger) for tagger in as_list(taggers)]
     if output is None:
-        return Comparison.of(loaded, jets, threads).results
+        return Comparison.of(loaded, jets, variations or {}, threads).results
 
     from toptag.report.evaluation import write_report
 
     with PendingOutput(output) as folder:
-        comparison = Comparison.of(loaded, jets, threads)
+        comparison = Comparison.of(loaded, jets, variations or {}, threads)
         folder.mkdir()
         text = comparison.results.model_dump_json(indent=2)
         (folder / "results.json").write_text(text + "\n", encoding="utf-8")

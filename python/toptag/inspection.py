@@ -7,7 +7,6 @@ from typing import Any
 from toptag.arguments import PathLike
 from toptag.extensions import needs_root
 from toptag.jets.storage import JetFile, open_root_file
-from toptag.simulation.generation import RECORD_NAME
 from toptag.taggers.manifest import Manifest
 
 
@@ -23,15 +22,13 @@ def info(path: PathLike) -> dict[str, Any]:
         if "toptag" in file:
             tree = file["toptag"]
             return {"kind": "friend file", "events": tree.num_entries, "branches": tree.keys()}
-        with needs_root("Reading Delphes files"):
-            from toptag import _core
+    with needs_root("Reading Delphes files"):
+        from toptag import _core
 
-        events, branches = _core.delphes_contents(path)
-        generation = json.loads(str(file[RECORD_NAME])) if RECORD_NAME in file else {}
+    events, branches, generation = _core.delphes_contents(path)
     return {
         "kind": "Delphes file",
         "events": events,
         "branches": [name if kind in (name, "") else f"{name} ({kind})" for name, kind in branches],
-        # After merging or skimming, the record no longer describes the file.
-        **({"generation": generation} if generation.get("events") == events else {}),
+        "generation": json.loads(generation),
     }

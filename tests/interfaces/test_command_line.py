@@ -8,7 +8,7 @@ import time
 import pytest
 import uproot
 
-from tests.support import WINDOW, command
+from tests.support import WINDOW, command, hear_ctrl_c
 
 EXTRACT = ["--label", "qcd", "--pt", *map(str, WINDOW)]
 
@@ -121,7 +121,7 @@ def test_a_stopped_job_leaves_nothing(tmp_path, stop):
         "-o",
         "e.root",
     ]
-    with subprocess.Popen(arguments, cwd=tmp_path) as process:
+    with subprocess.Popen(arguments, cwd=tmp_path, preexec_fn=hear_ctrl_c) as process:
         while not list(tmp_path.glob(".*/*/events.root")) and process.poll() is None:
             time.sleep(0.02)
         process.send_signal(stop)

@@ -11,6 +11,8 @@
 namespace toptag {
 
 inline constexpr int jet_file_format = 1;
+/// The JSON text that `toptag generate` stores in a Delphes file.
+inline constexpr const char* generation_record = "toptag_generation";
 
 struct ExtractSettings {
   std::string label;  ///< "top" or "qcd".

@@ -2,12 +2,15 @@
 
 #include <TBranchElement.h>
 #include <TDataType.h>
+#include <TObjString.h>
 #include <TTree.h>
 #include <sys/stat.h>
 
 #include <format>
+#include <nlohmann/json.hpp>
 
 #include "io/root_file.hpp"
+#include "toptag/extract.hpp"
 
 namespace toptag {
 namespace {
@@ -42,9 +45,15 @@ DelphesFile::DelphesFile(const std::filesystem::path& path) : path_(path) {
                           : "not a Delphes file (no tree 'Delphes'). Give one that Delphes wrote.");
   }
   entries_ = tree->GetEntries();
+  if (const auto* stored = file->find<TObjString>(generation_record)) {
+    // After merging or skimming, the record no longer describes the file.
+    const auto record = nlohmann::json::parse(stored->GetName(), nullptr, false);
+    if (record.contains("events") && record["events"] == entries_) generation_ = stored->GetName();
+  }
   for (TObject* object : *tree->GetListOfBranches()) {
     auto* parent = dynamic_cast<TBranchElement*>(object);
-    Branch& branch = branches_.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
+    Branch& branch =
+        branches_.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
     if (!parent) continue;  // Unsplit: it is listed, without leaves.
     for (const auto& [member, type] : wanted_members(branch.name, branch.class_name)) {
       const std::string name = branch.name + "." + member;

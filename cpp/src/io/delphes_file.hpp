@@ -35,6 +35,8 @@ class DelphesFile {
 
   const std::filesystem::path& path() const { return path_; }
   std::int64_t entries() const { return entries_; }
+  /// JSON that says how toptag made these events, or "null".
+  const std::string& generation() const { return generation_; }
   /// The names and classes of all its branches.
   std::vector<std::pair<std::string, std::string>> contents() const;
 
@@ -55,6 +57,7 @@ class DelphesFile {
 
   std::filesystem::path path_;
   std::int64_t entries_;
+  std::string generation_ = "null";
   std::vector<Branch> branches_;
 };
 

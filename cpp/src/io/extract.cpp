@@ -154,8 +154,10 @@ Inputs survey(std::span<const DelphesFile> files, const ReadPlan& plan) {
     }
     double sum = 0;
     for (std::int64_t entry = 0; entry < file.entries(); ++entry) sum += reader.weight(entry);
-    inputs.records.push_back(
-        {{"path", file.path().string()}, {"events", file.entries()}, {"sum_of_weights", sum}});
+    inputs.records.push_back({{"path", file.path().string()},
+                              {"events", file.entries()},
+                              {"sum_of_weights", sum},
+                              {"generation", Json::parse(file.generation())}});
     inputs.events += file.entries();
     inputs.sum_of_weights += sum;
   }

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from toptag._kernels import Error
-from toptag.cli import demo, events, taggers
+from toptag.cli import demo, events, study, taggers
 from toptag.cli.options import JetListCommand
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     taggers.calibrate,
     taggers.evaluate,
     events.tag,
+    study.study,
     events.info,
     demo.demo,
 ):

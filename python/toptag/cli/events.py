@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import toptag
 from toptag._kernels import DEFAULT_MIN_PT, DEFAULT_RADIUS
@@ -17,28 +17,39 @@ from toptag.cli.options import (
     Label,
     Output,
     Pt,
+    Shower,
     Threads,
 )
 
 
 def generate(
     process: Annotated[Label, Argument(help="Hadronic ttbar, or dijets of u, d, s, c and g.")],
-    pt: Pt,
-    events: Annotated[int, Option(min=1, help="How many events to simulate.")],
     output: Output,
+    pt: Annotated[
+        tuple[float, float] | None, Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")
+    ] = None,
+    events: Annotated[int | None, Option(min=1, help="How many events to simulate.")] = None,
+    shower: Annotated[Shower, Option(help="Herwig is installed on first use.")] = Shower.pythia,
+    lhe: Annotated[Path | None, Option(help="Shower this LHE file, which may be gzipped.")] = None,
     seed: Annotated[int | None, Option(help="Without it, one is drawn and recorded.")] = None,
     card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
     mpi: Annotated[bool, Option("--mpi", help="Switch on multi-parton interactions.")] = False,
-    energy: Annotated[float, Option(metavar="TEV", help="The collision energy.")] = 14.0,
+    energy: Annotated[
+        float | None, Option(metavar="TEV", help="The collision energy.  [default: 14]")
+    ] = None,
     threads: Threads = None,
 ) -> None:
-    """Simulate events with Pythia 8 and Delphes."""
+    """Simulate events with Pythia 8 or Herwig 7, and Delphes."""
+    if not (lhe or (pt and events)):
+        raise BadParameter("give --pt and --events, or --lhe.")
     made = toptag.generate(
         process.value,
         pt=pt,
         events=events,
         output=output,
         seed=seed,
+        shower=shower.value,
+        lhe=lhe,
         card=card,
         mpi=mpi,
         energy=energy,

@@ -13,6 +13,11 @@ class Label(StrEnum):
     qcd = "qcd"
 
 
+class Shower(StrEnum):
+    pythia = "pythia"
+    herwig = "herwig"
+
+
 class Constituents(StrEnum):
     eflow = "eflow"
     tower = "tower"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import toptag
 from toptag.cli.options import JetFiles, Output, Pt, Threads
@@ -88,9 +88,20 @@ def evaluate(
     taggers: Annotated[list[Path], Argument(metavar="TAGGER...", help="The taggers to compare.")],
     jets: Annotated[list[Path], Option(metavar="JETS...", help="Top and QCD jet files.")],
     output: Output,
+    variation: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=JETS", help="Jets from another generator. Repeat it to add files."),
+    ] = None,
     threads: Threads = None,
 ) -> None:
     """Measure taggers on unseen jets, and write a report."""
     from toptag.cli import terminal
 
-    terminal.show_results(toptag.evaluate(taggers, jets, output=output, threads=threads), output)
+    variations: dict[str, list[str]] = {}
+    for entry in variation or ():
+        name, _, pattern = entry.partition("=")
+        if not (name and pattern):
+            raise BadParameter(f"{entry!r} is not NAME=JETS.", param_hint="--variation")
+        variations.setdefault(name, []).append(pattern)
+    results = toptag.evaluate(taggers, jets, variations=variations, output=output, threads=threads)
+    terminal.show_results(results, output)

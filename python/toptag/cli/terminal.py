@@ -11,6 +11,7 @@ from rich.console import Console
 
 from toptag._kernels import MAX_ABS_ETA, WORKING_POINTS
 from toptag.report import tables
+from toptag.report.ratio_tables import variation_tables
 from toptag.report.tables import PERCENT, Table
 
 if TYPE_CHECKING:
@@ -103,6 +104,9 @@ def show_results(results: "Results", folder: Path) -> None:
     show(tables.sample_table(results.sample))
     for table in (*tables.performance_tables(results), tables.working_point_table(results)):
         show(table)
+    for name, variation in results.variations.items():
+        for table in variation_tables(name, variation):
+            show(table)
     print(f"The report is {folder / 'report.html'}")
 
 

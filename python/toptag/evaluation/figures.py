@@ -16,7 +16,8 @@ from toptag.taggers.scored import ScoredJets
 from toptag.taggers.tagger import Tagger
 
 
-def performance(signal: Sample, background: Sample, natural_cut: float) -> Performance:
+def performance(tagger: Tagger, signal: Sample, background: Sample) -> Performance:
+    natural_cut = 0.0 if tagger.manifest.bdt else 0.5
     return Performance(
         auc=roc.auc(signal, background),
         accuracy=roc.accuracy(signal, background, natural_cut),
@@ -43,11 +44,10 @@ def measure(tagger: Tagger, scored: ScoredJets, jets: HeldOutJets) -> TaggerResu
         )
         for name, cut in (tagger.working_points or scored.target_cuts()).items()
     }
-    natural_cut = 0.0 if tagger.manifest.bdt else 0.5
     return TaggerResult(
         variant=tagger.name,
-        classifier=performance(scored.contained, scored.background, natural_cut),
-        top_tagging=performance(scored.matched, scored.background, natural_cut),
+        classifier=performance(tagger, scored.contained, scored.background),
+        top_tagging=performance(tagger, scored.matched, scored.background),
         calibrated=bool(tagger.working_points),
         working_points=points,
         unscored_jets=int(np.isnan(scored.scores).sum()),

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import SPLITS
+from toptag._kernels import SPLITS, Error
 from toptag.evaluation.results import FileSummary, SampleSummary
 from toptag.jets.pool import JetSources, Pool
 from toptag.metrics.rates import Sample
@@ -32,14 +33,8 @@ class HeldOutJets:
 
     @classmethod
     def of(cls, sources: JetSources, taggers: Sequence[Tagger]) -> "HeldOutJets":
-        given = Pool.open(sources)
-        given.require_physical_weights()
-        for tagger in taggers:
-            for part in given.parts:
-                tagger.check_fit(part)
+        given, unseen = _open(sources, taggers)
         window = given.common_window({str(tagger.path): tagger.pt for tagger in taggers})
-        seen = np.concatenate([tagger.seen_events for tagger in taggers])
-        unseen = given.avoiding(seen, ["test"], SPLITS)
         pool = unseen.within(window)
         where = f"from unseen events at {window[0]:g} to {window[1]:g} GeV"
         pool.require(pool.contained, 1, f"contained top jets {where}")
@@ -69,3 +64,35 @@ class HeldOutJets:
             files=files,
         )
         return cls(pool, summary)
+
+    def variation(self, sources: JetSources, taggers: Sequence[Tagger]) -> Pool:
+        """Other top jets, QCD jets or both, selected as these are."""
+        given, unseen = _open(sources, taggers)
+        low, high = self.summary.pt
+        pool = unseen.within(self.summary.pt)
+        for label, mask in (("top", pool.contained), ("qcd", pool.background)):
+            if not (records := given.records(label)):
+                continue
+            start, end = given.span(label)
+            if start > low or end < high:
+                raise Error(
+                    f"{given.name}: the {label} jets do not span {low:g} to {high:g} GeV. "
+                    f"Extract them as the nominal ones."
+                )
+            if {r.leading for r in records} != {r.leading for r in self.pool.records(label)}:
+                raise Error(
+                    f"{given.name}: --leading differs from the nominal jets'. Extract both alike."
+                )
+            pool.require(mask, 1, f"usable {label} jets from unseen events")
+        return pool
+
+
+def _open(sources: JetSources, taggers: Sequence[Tagger]) -> tuple[Pool, Pool]:
+    """The jets as given, and those that the taggers have not seen."""
+    given = Pool.open(sources)
+    given.require_physical_weights()
+    for tagger in taggers:
+        for part in given.parts:
+            tagger.check_fit(part)
+    seen = reduce(np.union1d, (tagger.seen_events for tagger in taggers))
+    return given, given.avoiding(seen, ["test"], SPLITS)

@@ -11,6 +11,7 @@ import numpy as np
 from toptag._kernels import SPLIT_SHARES, Error, JetViews
 from toptag.arguments import PathLike, Window, expand_paths
 from toptag.arrays import Column, Floats, Indices, Keys, Mask
+from toptag.jets.record import JetRecord
 from toptag.jets.table import Jets
 
 JetSources = Jets | PathLike | Iterable[Jets | PathLike]
@@ -96,33 +97,22 @@ class Pool:
         return self.select((pt >= window[0]) & (pt < window[1]))
 
     def avoiding(self, seen: Keys, kept: Sequence[str], unless_seen: Sequence[str]) -> "Pool":
-        """The splits `kept` of each file that holds a seen event, and `unless_seen` of the rest.
+        """The splits `kept` of each file with a key in the sorted `seen`; else `unless_seen`.
 
         Whole splits go, because the seen events alone are no random share of a file.
         """
         parts, factors = [], []
         for part, factor in zip(self.parts, self.factors, strict=True):
-            splits = kept if np.isin(part["key"], seen).any() else unless_seen
+            keys = part["key"]
+            is_known = (seen.searchsorted(keys, "right") > seen.searchsorted(keys, "left")).any()
+            splits = kept if is_known else unless_seen
             parts.append(part[part.in_split(*splits)])
             factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
         return Pool(parts, factors)
 
     def common_window(self, taggers: Mapping[str, Window]) -> Window:
         """The pT range that both classes span, and the named taggers too."""
-        self.require_both_labels()
-        lows, highs = [], []
-        for label in ("top", "qcd"):
-            windows = sorted(part.record.pt for part in self.parts if part.record.label == label)
-            reach = windows[0][1]
-            for low, high in windows:
-                if low > reach:
-                    raise Error(
-                        f"{self.name}: no {label} file covers {reach:g} to {low:g} GeV. "
-                        "Add one, or train a tagger for each side of the gap."
-                    )
-                reach = max(reach, high)
-            lows.append(windows[0][0])
-            highs.append(reach)
+        lows, highs = zip(self.span("top"), self.span("qcd"), strict=True)
         if max(lows) >= min(highs):
             raise Error(
                 f"{self.name}: the top and QCD jets share no pT range. Extract both in one window."
@@ -137,12 +127,26 @@ class Pool:
             low, high = max(low, window[0]), min(high, window[1])
         return low, high
 
-    def require_both_labels(self) -> None:
-        for label in {"top", "qcd"} - {part.record.label for part in self.parts}:
+    def records(self, label: str) -> list[JetRecord]:
+        return [part.record for part in self.parts if part.record.label == label]
+
+    def span(self, label: str) -> Window:
+        """The pT range that the files of one class cover together."""
+        windows = sorted(record.pt for record in self.records(label))
+        if not windows:
             raise Error(
                 f"{self.name}: there are no {label} jets. "
                 f"Add a jet file that was extracted with --label {label}."
             )
+        start, end = windows[0]
+        for low, high in windows:
+            if low > end:
+                raise Error(
+                    f"{self.name}: no {label} file covers {end:g} to {low:g} GeV. "
+                    "Add one, or treat each side of the gap by itself."
+                )
+            end = max(end, high)
+        return start, end
 
     def require(self, mask: Mask, count: int, what: str) -> None:
         """Refuse fewer than `count` jets in `mask`, or ones whose weights cancel."""

@@ -1,6 +1,6 @@
 """What a jet file says about itself. The C++ core writes this record."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from toptag._kernels import JET_FILE_FORMAT
 from toptag.stored import Model, Record
@@ -12,6 +12,8 @@ class Input(Model):
     path: str
     events: int
     sum_of_weights: float
+    generation: dict[str, Any] | None
+    """How `generate` made the file, if it did."""
 
 
 class CutFlow(Model):

@@ -1,7 +1,6 @@
 """Reads a jet file's columns with uproot, and so without ROOT."""
 
 import threading
-import weakref
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,17 +18,29 @@ from toptag.jets.record import JetRecord
 CHUNK_ROWS = 200_000
 
 
+class _ReopeningFile:
+    """A file for uproot that holds no descriptor between reads, since a study pools hundreds.
+
+    uproot's own reader would also see URLs and object names in a path.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._position = path, 0
+
+    def seek(self, position: int) -> None:
+        self._position = position
+
+    def read(self, count: int) -> bytes:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            return file.read(count)
+
+
 def open_root_file(path: Path) -> Any:
-    """Open `path` literally: uproot's default reader sees URLs and object names in it."""
     if not path.is_file():
         raise Error(f"{path}: no such file. Check the path.")
     try:
-        return uproot.open(
-            path.absolute(),
-            handler=uproot.MultithreadedFileSource,
-            use_threads=False,
-            array_cache=None,
-        )
+        return uproot.open(_ReopeningFile(path.absolute()), array_cache=None)
     except Exception:
         raise Error(f"{path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
 
@@ -39,7 +50,6 @@ class JetFile:
         self.path = path
         self._lock = threading.Lock()
         self._directory = open_root_file(path)
-        weakref.finalize(self, self._directory.close)
         with self._reading():
             names = self._directory.keys(cycle=False, recursive=False)
             if "toptag" not in names or "jets" not in names:

@@ -1,9 +1,11 @@
 """The share of a weighted sample that passes a cut."""
 
+import copy
+
 import numpy as np
 from scipy.special import betaincinv
 
-from toptag.arrays import Floats, Keys, Mask, Scores
+from toptag.arrays import Floats, Indices, Keys, Mask, Scores
 from toptag.metrics.estimate import TAIL, Estimate
 
 
@@ -24,16 +26,28 @@ class Sample:
         scores = np.where(np.isnan(scores), np.float32(-np.inf), scores)
         order = np.argsort(-scores, kind="stable")
         self.scores: Scores = scores[order]
-        self.keys: Keys = keys[order]
         total = weights.sum()
         self.is_empty = not total > 0
-        self.shares: Floats = weights[order] / (1 if self.is_empty else total)
-        self._passing = np.concatenate([[0], np.cumsum(self.shares)])
-        self._events = np.unique(self.keys, return_inverse=True)[1]
+        self._set_shares(weights[order] / (1 if self.is_empty else total))
+        self._events = np.unique(keys[order], return_inverse=True)[1]
         self._event_shares = np.bincount(self._events, self.shares)
         self._descending = -self.scores
-        # Negative weights make the passing share fall here and there.
-        self._reached = np.maximum.accumulate(self._passing[1:])
+
+    def _set_shares(self, shares: Floats) -> None:
+        self.shares = shares
+        self._passing = np.concatenate([[0], np.cumsum(shares)])
+
+    @property
+    def event_count(self) -> int:
+        return len(self._event_shares)
+
+    def resampled(self, counts: Indices) -> "Sample":
+        """With each event, by rising key, taken `counts` times. Only for `share` and `cut_for`."""
+        replica = copy.copy(self)
+        replica._set_shares(
+            self.shares * counts[self._events] / (self._event_shares * counts).sum()
+        )
+        return replica
 
     @property
     def effective_size(self) -> float:
@@ -55,8 +69,9 @@ class Sample:
 
     def cut_for(self, share: float) -> float:
         """The highest cut that at least `share` passes."""
-        index = np.searchsorted(self._reached, share - 1e-12)
-        return float(self.scores[min(int(index), len(self.scores) - 1)])
+        # Negative weights make the passing share fall here and there, so it cannot be bisected.
+        reached = self._passing[1:] >= share - 1e-12
+        return float(self.scores[reached.argmax() if reached.any() else -1])
 
     def variance_of_mean(self, values: Floats | Mask) -> float:
         """The variance of the weighted mean of `values`, given in this sample's order."""

@@ -1,15 +1,12 @@
 """The page that `evaluate` writes."""
 
 from pathlib import Path
-from typing import Any
 
 from toptag.evaluation.comparison import Comparison
-from toptag.jets.pool import Pool
 from toptag.progress import progress_bar
-from toptag.report import feature_plots, network_plots, performance_plots, tables
+from toptag.report import feature_plots, network_plots, performance_plots, ratio_tables, tables
 from toptag.report.page import Page
 from toptag.report.style import plot_style
-from toptag.taggers.variants import NETWORK_INPUT
 
 
 def write_report(comparison: Comparison, folder: Path) -> None:
@@ -23,6 +20,10 @@ def write_report(comparison: Comparison, folder: Path) -> None:
             performance_plots.roc_curves(comparison.scored),
             "ROC curves with 68% bands. A curve ends where no background jet survives.",
         )
+        page.add(*ratio_tables.comparison_tables(results.comparisons))
+        for name, variation in results.variations.items():
+            page.section(f"Variation: {name}")
+            page.add(*ratio_tables.variation_tables(name, variation))
         page.section("Working points")
         page.add(tables.working_point_table(results), *tables.breakdown_tables(results))
         bar.advance(1)
@@ -36,7 +37,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
             "The 26 features. Those of a subjet are shown for the jets that have it.",
         )
         if any(tagger.variant.network for tagger in comparison.taggers.values()):
-            add_images(page, comparison.jets.pool)
+            network_plots.add_mean_images(page, comparison.jets.pool)
         bar.advance(1)
     page.write()
 
@@ -63,23 +64,8 @@ def add_tagger(page: Page, comparison: Comparison, name: str) -> None:
             page.plot(
                 f"{name}_ranking", feature_plots.ranking(bdt.ranking), "Ranking of the inputs."
             )
-        inputs: dict[str, Any] = {
-            feature: scored.network_output if feature == NETWORK_INPUT else scored.pool[feature]
-            for feature in bdt.inputs
-        }
         page.plot(
             f"{name}_correlations",
-            feature_plots.correlation_matrices(scored.pool, inputs),
+            feature_plots.correlation_matrices(scored, bdt.inputs),
             "Correlations of the inputs.",
         )
-
-
-def add_images(page: Page, pool: Pool) -> None:
-    captions = {"eflow": "tracks and neutrals, averaged over the two channels", "tower": "towers"}
-    for view, caption in captions.items():
-        if all(view in part.record.views for part in pool.parts):
-            page.plot(
-                f"images_{view}",
-                network_plots.mean_images(pool, view),
-                f"Mean images of {caption}, after each preprocessing step.",
-            )

@@ -1,14 +1,15 @@
 """Plots of a BDT's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from toptag._kernels import FEATURES
-from toptag.arrays import Column, Floats
+from toptag.evaluation.correlations import input_correlations
 from toptag.jets.pool import Pool
 from toptag.report.style import COLOURS, QCD_COLOUR, TOP_COLOUR, panels
+from toptag.taggers.scored import ScoredJets
 
 
 def feature_distributions(pool: Pool) -> Figure:
@@ -51,26 +52,11 @@ def ranking(importance: Mapping[str, float]) -> Figure:
     return figure
 
 
-def correlation(columns: Column, weights: Floats) -> Floats:
-    """Weighted Pearson coefficients of the rows of `columns`; NaN for a constant row."""
-    shares = weights / weights.sum()
-    centred = columns - (columns @ shares)[:, None]
-    covariance = (centred * shares) @ centred.T
-    variances = np.diag(covariance)
-    spread = np.sqrt(np.where((np.ptp(columns, axis=1) > 0) & (variances > 0), variances, np.nan))
-    coefficients: Floats = covariance / np.outer(spread, spread)
-    return coefficients
-
-
-def correlation_matrices(pool: Pool, inputs: Mapping[str, Column]) -> Figure:
+def correlation_matrices(jets: ScoredJets, inputs: Sequence[str]) -> Figure:
     side = 3.4 + 0.11 * len(inputs)
     figure, [row] = panels(1, 2, (side + 0.4, side))
-    columns = np.array(list(inputs.values()), dtype=np.float64)
-    for axes, title, mask in zip(
-        row, ("Contained top", "Background"), (pool.contained, pool.background), strict=True
-    ):
-        mask = mask & ~np.isnan(columns).any(axis=0)
-        matrix = 100 * correlation(columns[:, mask], pool.weights[mask])
+    matrices = [100 * matrix for matrix in input_correlations(jets, inputs).values()]
+    for axes, title, matrix in zip(row, ("Contained top", "Background"), matrices, strict=True):
         image = axes.imshow(matrix, cmap="RdBu_r", vmin=-100, vmax=100, interpolation="none")
         axes.set_xticks(range(len(inputs)), inputs, rotation=90)
         axes.set_yticks(range(len(inputs)), inputs)

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from toptag._kernels import IMAGE_SIDE, IMAGE_STEPS, JetViews
 from toptag.arrays import Floats
 from toptag.jets.pool import Pool
+from toptag.report.page import Page
 from toptag.report.style import COLOURS, panels
 from toptag.taggers.manifest import Epoch, best_epoch
 
@@ -68,3 +69,14 @@ def learning_curves(history: Sequence[Epoch]) -> Figure:
         axes.locator_params("x", integer=True, min_n_ticks=1)
         axes.legend()
     return figure
+
+
+def add_mean_images(page: Page, pool: Pool) -> None:
+    captions = {"eflow": "tracks and neutrals, averaged over the two channels", "tower": "towers"}
+    for view, caption in captions.items():
+        if all(view in part.record.views for part in pool.parts):
+            page.plot(
+                f"images_{view}",
+                mean_images(pool, view),
+                f"Mean images of {caption}, after each preprocessing step.",
+            )

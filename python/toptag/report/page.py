@@ -24,7 +24,7 @@ class Plot:
 
 class Page:
     def __init__(self, title: str, folder: Path) -> None:
-        self._title, self._folder = title, folder
+        self._title, self.folder = title, folder
         self._sections: list[tuple[str, list[Table | Plot | str]]] = []
         (folder / "plots").mkdir()
 
@@ -36,12 +36,12 @@ class Page:
 
     def plot(self, name: str, figure: Figure, caption: str) -> None:
         stem = "plots/" + re.sub(r"[^\w+.-]", "_", name)
-        while (self._folder / f"{stem}.pdf").exists():
+        while (self.folder / f"{stem}.pdf").exists():
             stem += "_"
         image = io.BytesIO()
         figure.savefig(image, format="png", dpi=SCREEN_DPI)
         figure.set_layout_engine("none")  # The layout is solved by now.
-        figure.savefig(self._folder / f"{stem}.pdf", metadata={"CreationDate": None})
+        figure.savefig(self.folder / f"{stem}.pdf", metadata={"CreationDate": None})
         png = base64.b64encode(image.getvalue()).decode()
         self._sections[-1][1].append(
             Plot(png, f"{stem}.pdf", round(figure.get_figwidth() * 90), caption)
@@ -52,4 +52,4 @@ class Page:
         html = templates.get_template("page.html").render(
             title=self._title, sections=self._sections
         )
-        (self._folder / "report.html").write_text(html, encoding="utf-8", errors="replace")
+        (self.folder / "report.html").write_text(html, encoding="utf-8", errors="replace")

@@ -15,12 +15,16 @@ from toptag.taggers.scored import ScoredJets
 AXIS_LABELS = {"pt": r"Jet $p_T$ [GeV]", "abs_eta": r"Jet $|\eta|$", "mass": "Jet mass [GeV]"}
 
 
-def draw_roc(axes: Axes, signal: Sample, background: Sample, label: str, index: int) -> None:
-    """The curve ends where no background survives."""
+def draw_roc(axes: Axes, signal: Sample, background: Sample, label: str | None, index: int) -> None:
+    """The curve ends where no background survives. Without a label it is dotted, with no band."""
     efficiencies = np.linspace(0.1, 0.99, 60)
     value, low, high = bands([rejection(signal, background, e) for e in efficiencies])
+    colour = line(index)["color"]
+    if label is None:
+        axes.plot(efficiencies, value, ":", color=colour)
+        return
     axes.plot(efficiencies, value, label=literal(label), **line(index))
-    axes.fill_between(efficiencies, low, high, color=line(index)["color"], alpha=0.15, linewidth=0)
+    axes.fill_between(efficiencies, low, high, color=colour, alpha=0.15, linewidth=0)
     axes.set(yscale="log", xlim=(0.1, 1), xticks=[0.2, 0.4, 0.6, 0.8, 1])
     axes.grid(alpha=0.25)
 

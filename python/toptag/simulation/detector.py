@@ -1,5 +1,6 @@
 """Delphes cards: the default detector, and seeding of any card."""
 
+import re
 from pathlib import Path
 
 from toptag.simulation.programs import find_program
@@ -39,11 +40,25 @@ def stock_card(detector: str) -> Path:
     return find_program("DelphesPythia8").parents[1] / "cards" / f"delphes_card_{detector}.tcl"
 
 
+def card_files(card: Path) -> list[Path]:
+    """The card and all that it sources."""
+    files = [card]
+    for file in files:
+        for name in re.findall(
+            r"^\s*source\s+(\S+)", file.read_text(errors="replace"), re.MULTILINE
+        ):
+            if (sourced := card.parent / name).is_file() and sourced not in files:
+                files.append(sourced)
+    return files
+
+
 def write_card(sample: Sample, seed: int, folder: Path) -> str:
     """Put the sample's seeded card under `folder`, and return its path from there."""
     if sample.card is None:
         source = stock_card("ATLAS")
-        changes = DEFAULT_CHANGES + (TRUTH_BRANCH if sample.process == "top" else "")
+        # Herwig's shower can split a gluon into tops.
+        may_hold_tops = sample.process == "top" or sample.shower == "herwig" or bool(sample.lhe)
+        changes = DEFAULT_CHANGES + TRUTH_BRANCH * may_hold_tops
     else:
         source, changes = sample.card.absolute(), ""
     cards = folder / "cards"

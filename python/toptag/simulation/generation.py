@@ -9,14 +9,14 @@ from pathlib import Path
 
 import uproot
 
-from toptag._kernels import Error, PendingOutput
+from toptag._kernels import GENERATION_RECORD, Error, PendingOutput
 from toptag.arguments import PathLike, Window, checked_window, thread_count
 from toptag.progress import progress_bar
-from toptag.simulation import pythia
+from toptag.simulation import herwig, pythia
+from toptag.simulation.lhe import LheFile
 from toptag.simulation.programs import Programs
-from toptag.simulation.sample import SEED_COUNT, Sample, plan_shards
-
-RECORD_NAME = "toptag_generation"
+from toptag.simulation.sample import DEFAULT_ENERGY, SEED_COUNT, Sample, plan_shards
+from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
 
 @dataclass(frozen=True)
@@ -36,66 +36,99 @@ class Events:
 def generate(
     process: str,
     *,
-    pt: Window,
-    events: int,
     output: PathLike,
+    pt: Window | None = None,
+    events: int | None = None,
     seed: int | None = None,
+    shower: str = "pythia",
+    lhe: PathLike | None = None,
     card: PathLike | None = None,
     mpi: bool = False,
-    energy: float = 14.0,
+    energy: float | None = None,
     threads: int | None = None,
 ) -> Events:
-    """Simulate "top" or "qcd" events for fat jets in the window `pt` (GeV), at `energy` TeV.
+    """Simulate "top" or "qcd" events for fat jets in the window `pt` (GeV), at `energy` TeV (14).
 
+    `shower` is "pythia" or "herwig". With `lhe`, that file's events are showered: the first
+    `events`, or all. A `card` is run as it is, with all the branches that it writes.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
-    and recorded in the file. A `card` is run as it is, with all the branches that it writes.
+    and recorded in the file.
     """
-    sample = Sample(process, checked_window(pt), None if card is None else Path(card), mpi, energy)
+    source = None if lhe is None else LheFile.scan(Path(lhe))
+    if source:
+        events = source.events if events is None else events
+        if events > source.events:
+            raise Error(f"{lhe}: it has only {source.events} events. Ask for no more.")
+        if energy is not None and abs(energy - source.energy) > 1e-6:
+            raise Error(f"{lhe}: its events are at {source.energy:g} TeV. Leave --energy out.")
+        energy = source.energy
+    if events is None or not (pt or source):
+        raise Error("Give --pt and --events, or an LHE file to shower.")
+    sample = Sample(
+        process,
+        pt and checked_window(pt),
+        None if card is None else Path(card),
+        mpi,
+        DEFAULT_ENERGY if energy is None else energy,
+        shower,
+        source,
+    )
     seed = secrets.randbelow(SEED_COUNT) if seed is None else seed
-    shards = plan_shards(events, seed)
+    with PendingOutput(output) as merged:
+        made = _simulate_and_merge(sample, events, seed, merged, thread_count(threads))
+        record_generation(merged, sample, seed, made)
+    return Events(Path(output), made.events, seed, made.xsec)
+
+
+def simulate(job: ShardJob) -> Made:
+    return herwig.simulate(job) if job.sample.shower == "herwig" else pythia.simulate(job)
+
+
+def _simulate_and_merge(sample: Sample, events: int, seed: int, merged: Path, threads: int) -> Made:
+    shards, scratch = plan_shards(events, seed), merged.parent
     with (
-        PendingOutput(output) as merged,
-        progress_bar(f"Simulating {process}", events) as bar,
-        ThreadPoolExecutor(thread_count(threads)) as pool,
+        progress_bar(f"Simulating {sample.process}", events) as bar,
+        ThreadPoolExecutor(threads) as pool,
         Programs() as programs,
     ):
-        jobs = {}
-        for shard in shards:
-            folder = merged.parent / str(shard.seed)
-            folder.mkdir()
-            jobs[pool.submit(pythia.simulate, sample, shard, folder, programs, bar.advance)] = shard
-        for job in as_completed(jobs):
-            job.result()
-        xsec = sum(job.result() * shard.events for job, shard in jobs.items()) / events
-
-        parts = [f"{shard.seed}/events.root" for shard in shards]
-        programs.run(["hadd", "-ff", "merged.root", *parts], merged.parent)
-        (merged.parent / "merged.root").rename(merged)
-        _record(merged, sample, Events(Path(output), events, seed, xsec))
-    return Events(Path(output), events, seed, xsec)
-
-
-def _record(path: Path, sample: Sample, events: Events) -> None:
-    """Check the number of events, and store how they were made beside them."""
-    with uproot.open({path: None}) as file:
-        written = file["Delphes"].num_entries
-    if written != events.count:
-        raise Error(
-            f"{events.path}: Delphes wrote {written} of {events.count} events. "
-            "Check that the disk is not full."
+        jobs = [
+            ShardJob(sample, s, scratch / str(s.seed), programs, advance=bar.advance)
+            for s in shards
+        ]
+        for job in jobs:
+            job.folder.mkdir()
+        if sample.lhe:
+            sample.lhe.divide([(job.folder / LHE_FILE, job.shard.events) for job in jobs])
+        running = [pool.submit(simulate, job) for job in jobs]
+        for finished in as_completed(running):
+            finished.result()  # The first failure stops the others.
+        programs.run(
+            ["hadd", "-ff", "merged.root", *(f"{s.seed}/{EVENTS_FILE}" for s in shards)], scratch
         )
+    (scratch / "merged.root").rename(merged)
+    parts = [each.result() for each in running]
+    count = sum(part.events for part in parts)
+    xsec = sample.lhe.xsec if sample.lhe else sum(part.xsec * part.events for part in parts) / count
+    return Made(count, xsec)
+
+
+def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None:
+    """Store how the events were made beside them."""
     record = {
         "toptag": version("toptag"),
         "process": sample.process,
-        "shower": "pythia",
-        "pt": sample.pt,
-        "hard_pt": sample.hard_pt,
+        "shower": sample.shower,
+        **(
+            {"lhe": sample.lhe.path.name, "lhe_digest": sample.lhe.digest}
+            if sample.lhe
+            else {"hard_pt": sample.hard_pt}
+        ),
         "energy_tev": sample.energy,
         "mpi": sample.mpi,
         "card": "toptag's ATLAS card" if sample.card is None else sample.card.name,
-        "events": events.count,
-        "seed": events.seed,
-        "xsec_pb": events.xsec,
+        "events": made.events,
+        "seed": seed,
+        "xsec_pb": made.xsec,
     }
     with path.open("r+b") as stream, uproot.update(stream) as file:
-        file[RECORD_NAME] = json.dumps(record)
+        file[GENERATION_RECORD] = json.dumps(record)

@@ -1,29 +1,58 @@
 """Runs the generators' executables, and stops them all when one fails."""
 
+import os
 import shutil
 import subprocess
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from toptag._kernels import Error
 
 LOG_LINES = 12
+# The programs report every few seconds, or every few minutes in a very large shard.
+SILENCE_SECONDS = 1800.0
 
 
 def find_program(name: str) -> Path:
     found = shutil.which(name)
     if found is None:
         raise Error(
-            f"{name} is not on the PATH. Start toptag through ./run, or install delphes and "
-            "pythia8 from conda-forge."
+            f"{name} is not on the PATH. Start toptag through ./run, or install the packages "
+            "of environment.yml from conda-forge."
         )
     return Path(found)
 
 
 def failure(problem: str, log: str) -> Error:
     return Error(f"{problem} The last lines of its log:\n{log}")
+
+
+class _Watchdog(threading.Thread):
+    """Kills a program that has fallen silent, as one in an endless loop does."""
+
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        super().__init__(daemon=True)
+        self._process, self._done = process, threading.Event()
+        self.heard_at, self.fired = time.monotonic(), False
+
+    def __enter__(self) -> "_Watchdog":
+        self.start()
+        return self
+
+    def __exit__(self, raised: object, *_: object) -> None:
+        self._done.set()
+        if raised:
+            self._process.kill()
+
+    def run(self) -> None:
+        while not self._done.wait(self.heard_at + SILENCE_SECONDS - time.monotonic()):
+            if time.monotonic() - self.heard_at >= SILENCE_SECONDS:
+                self.fired = True
+                self._process.kill()
+                return
 
 
 class Programs:
@@ -48,6 +77,7 @@ class Programs:
         command: Sequence[str],
         folder: Path,
         on_line: Callable[[str], None] = lambda _: None,
+        environment: Mapping[str, str] | None = None,
     ) -> str:
         """Run `command` in `folder` and return the end of its log."""
         with self._lock:
@@ -56,6 +86,7 @@ class Programs:
             process = subprocess.Popen(
                 [find_program(command[0]), *command[1:]],
                 cwd=folder,
+                env={**os.environ, **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -63,12 +94,16 @@ class Programs:
             )
             self._started.append(process)
         last_lines: deque[str] = deque(maxlen=LOG_LINES)
-        with process:
+        with process, _Watchdog(process) as watchdog:
             for line in process.stdout or ():
+                watchdog.heard_at = time.monotonic()
                 on_line(line)
                 if line.strip():
                     last_lines.append(f"    {line.rstrip()}")
         log = "\n".join(last_lines)
+        name = Path(command[0]).name
+        if watchdog.fired:
+            raise failure(f"{name} was stopped after {SILENCE_SECONDS:g} s of silence.", log)
         if process.returncode:
-            raise failure(f"{command[0]} failed with status {process.returncode}.", log)
+            raise failure(f"{name} failed with status {process.returncode}.", log)
         return log

@@ -1,71 +1,56 @@
 """One shard of Pythia 8 + Delphes."""
 
-import re
-from collections.abc import Callable
 from pathlib import Path
 
+from toptag import _kernels
+from toptag._kernels import Error
 from toptag.simulation.detector import write_card
-from toptag.simulation.programs import Programs, failure
 from toptag.simulation.sample import Sample, Shard
+from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
+PROGRAM = Path(_kernels.__file__).parent / "lib" / "toptag-simulate"
+QCD_CHANNELS = ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
 PROCESSES = {
-    "top": [
-        "Top:gg2ttbar = on",
-        "Top:qqbar2ttbar = on",
-        "24:onMode = off",
-        "24:onIfAny = 1 2 3 4 5",
-    ],
+    "top": ["Top:gg2ttbar = on", "Top:qqbar2ttbar = on"],
     "qcd": [
-        *(
-            f"HardQCD:{name} = on"
-            for name in ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
-        ),
+        *(f"HardQCD:{name} = on" for name in QCD_CHANNELS),
         "HardQCD:nQuarkNew = 4",
         "PDFinProcess:nQuarkIn = 4",
     ],
 }
-PROGRESS_STEP = 50
-PICOBARN_PER_MILLIBARN = 1e9
-# The total of Pythia's closing table: tried, selected, accepted, cross section in mb.
-TOTAL_ROW = re.compile(r"\|\s*sum\s*\|\s*\d+\s+\d+\s+(\d+)\s*\|\s*(\S+)")
+HADRONIC_W = ["24:onMode = off", "24:onIfAny = 1 2 3 4 5"]
 
 
 def commands(sample: Sample, shard: Shard) -> str:
-    return "\n".join(
-        [
-            f"Main:numberOfEvents = {shard.events}",
-            "Random:setSeed = on",
-            f"Random:seed = {shard.seed}",
+    if sample.lhe:
+        source = ["Beams:frameType = 4", f"Beams:LHEF = {LHE_FILE}"]
+    else:
+        source = [
             f"Beams:eCM = {sample.energy * 1000}",
             *PROCESSES[sample.process],
+            *(HADRONIC_W if sample.process == "top" else []),
             f"PhaseSpace:pTHatMin = {sample.hard_pt[0]}",
             f"PhaseSpace:pTHatMax = {sample.hard_pt[1]}",
-            f"PartonLevel:MPI = {'on' if sample.mpi else 'off'}",
-            f"Next:numberCount = {PROGRESS_STEP}",
-            *(f"Next:numberShow{listing} = 0" for listing in ("Info", "Process", "Event")),
-            "",
         ]
-    )
+    lines = [
+        f"Main:numberOfEvents = {shard.events}",
+        "Random:setSeed = on",
+        f"Random:seed = {shard.seed}",
+        *source,
+        f"PartonLevel:MPI = {'on' if sample.mpi else 'off'}",
+        "Print:quiet = on",
+    ]
+    return "\n".join(lines) + "\n"
 
 
-def simulate(
-    sample: Sample, shard: Shard, folder: Path, programs: Programs, advance: Callable[[int], None]
-) -> float:
-    """Write `folder`/events.root and return the cross section in pb."""
-    (folder / "pythia.cmnd").write_text(commands(sample, shard))
-    reported, accepted, cross_section = 0, 0, 0.0
-
-    def read(line: str) -> None:
-        nonlocal reported, accepted, cross_section
-        if "events have been generated" in line:
-            reported += PROGRESS_STEP
-            advance(PROGRESS_STEP)
-        elif total := TOTAL_ROW.search(line):
-            accepted, cross_section = int(total[1]), float(total[2]) * PICOBARN_PER_MILLIBARN
-
-    card = write_card(sample, shard.seed, folder)
-    log = programs.run(["DelphesPythia8", card, "pythia.cmnd", "events.root"], folder, read)
-    if accepted < shard.events:
-        raise failure(f"Pythia made {accepted} of {shard.events} events.", log)
-    advance(shard.events - reported)
-    return cross_section
+def simulate(job: ShardJob) -> Made:
+    if not PROGRAM.exists():
+        raise Error(
+            "This toptag was built without Pythia and Delphes. Install pythia8 and delphes from "
+            "conda-forge, and then toptag again."
+        )
+    (job.folder / "pythia.cmnd").write_text(commands(job.sample, job.shard))
+    card = write_card(job.sample, job.shard.seed, job.folder)
+    command = [str(PROGRAM), card, "pythia.cmnd", EVENTS_FILE, str(job.compression)]
+    log = job.generate(command, r"toptag events (\d+)")
+    return Made(job.count_events(log), float(log.rpartition("toptag picobarn")[2].split()[0]))

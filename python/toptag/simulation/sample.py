@@ -6,7 +6,9 @@ from pathlib import Path
 
 from toptag._kernels import Error
 from toptag.arguments import Window, checked_window
+from toptag.simulation.lhe import LheFile
 
+DEFAULT_ENERGY = 14.0
 MAX_SHARDS = 1000
 # Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
 SEED_COUNT = 900_000
@@ -20,15 +22,20 @@ class Sample:
     """A process, a collider and a detector."""
 
     process: str
-    pt: Window
+    pt: Window | None
+    """Not needed with an LHE file."""
     card: Path | None = None
     mpi: bool = False
-    energy: float = 14.0
+    energy: float = DEFAULT_ENERGY
+    shower: str = "pythia"
+    lhe: LheFile | None = None
 
     def __post_init__(self) -> None:
         if self.process not in ("top", "qcd"):
             raise Error(f"Unknown process {self.process!r}. Choose top or qcd.")
-        low, _ = checked_window(self.pt)
+        if self.shower not in ("pythia", "herwig"):
+            raise Error(f"Unknown shower {self.shower!r}. Choose pythia or herwig.")
+        low = checked_window(self.pt)[0] if self.pt else 0
         if not 2 * low < self.energy * 1000 < math.inf:
             raise Error(
                 f"Collisions at {self.energy:g} TeV cannot make jets of {low:g} GeV. "
@@ -39,6 +46,7 @@ class Sample:
 
     @property
     def hard_pt(self) -> Window:
+        assert self.pt
         return self.pt[0] * HARD_RANGE_FACTORS[0], self.pt[1] * HARD_RANGE_FACTORS[1]
 
 

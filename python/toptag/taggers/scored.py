@@ -1,6 +1,6 @@
 """A pool of jets with one tagger's scores."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from toptag._kernels import WORKING_POINTS
 from toptag.arrays import Keys, Mask, Scores
 from toptag.jets.pool import Pool
 from toptag.metrics.rates import Sample
-from toptag.taggers.manifest import WEIGHTS_FILE, WorkingPoint
+from toptag.taggers.manifest import WorkingPoint
 from toptag.taggers.tagger import Tagger
 
 TARGET_EFFICIENCIES = dict(zip(WORKING_POINTS, (0.5, 0.7, 0.8), strict=True))
@@ -61,16 +61,19 @@ class ScoredJets:
         )
 
 
-def score_pool(pool: Pool, taggers: Sequence[Tagger], threads: int | None) -> list[ScoredJets]:
+def score_pool(
+    pool: Pool,
+    taggers: Sequence[Tagger],
+    threads: int | None,
+    run_network: Callable[[Tagger, Pool, int | None], Scores] = Tagger.network_output,
+) -> list[ScoredJets]:
     """Score jets of any pT with each tagger. A network that several share runs once."""
-    outputs: dict[tuple[object, ...], list[Scores | None]] = {}
-    scored = []
+    outputs: dict[str | None, Scores | None] = {None: None}
     for tagger in taggers:
-        network = tagger.variant.network, tagger.manifest.files.get(WEIGHTS_FILE)
-        if network not in outputs:
-            outputs[network] = [tagger.network_output(part, threads) for part in pool.parts]
-        pairs = zip(pool.parts, outputs[network], strict=True)
-        scores = np.concatenate([tagger.final_scores(*pair, threads) for pair in pairs])
-        known = [output for output in outputs[network] if output is not None]
-        scored.append(ScoredJets(pool, scores, np.concatenate(known) if known else None))
-    return scored
+        if tagger.network_identity not in outputs:
+            outputs[tagger.network_identity] = run_network(tagger, pool, threads)
+    own = [outputs[tagger.network_identity] for tagger in taggers]
+    return [
+        ScoredJets(pool, tagger.final_scores(pool, output, threads), output)
+        for tagger, output in zip(taggers, own, strict=True)
+    ]

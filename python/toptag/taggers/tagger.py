@@ -12,11 +12,12 @@ from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
 from toptag.extensions import needs_root, require_torch
 from toptag.progress import progress_bar
-from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, Manifest
+from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, WEIGHTS_FILE, Manifest
 from toptag.taggers.variants import NETWORK_INPUT, variant_named
 
 if TYPE_CHECKING:
     from toptag._core import Bdt
+    from toptag.jets.pool import Pool
     from toptag.jets.table import Jets
     from toptag.nn.scoring import Scorer
 
@@ -63,6 +64,12 @@ class Tagger:
         """The sorted keys of the events that it was trained or calibrated on."""
         return np.fromfile(self.path / EVENTS_FILE, dtype="<u8")
 
+    @property
+    def network_identity(self) -> str | None:
+        """Equal for taggers that have the same trained network."""
+        network = self.variant.network
+        return f"{network.name}-{self.manifest.files[WEIGHTS_FILE]}" if network else None
+
     def score(
         self, jets: "Jets | PathLike", *, threads: int | None = None, extrapolate: bool = False
     ) -> Scores:
@@ -79,7 +86,8 @@ class Tagger:
         wanted = extrapolate | ((pt >= self.pt[0]) & (pt < self.pt[1]))
         scores = np.full(len(jets), np.nan, dtype=np.float32)
         jets = jets if wanted.all() else jets[wanted]
-        scores[wanted] = self.final_scores(jets, self.network_output(jets, threads), threads)
+        output = self.network_output(jets, threads) if self.variant.network else None
+        scores[wanted] = self.final_scores(jets, output, threads)
         return scores
 
     def check_fit(self, jets: "Jets") -> None:
@@ -111,16 +119,15 @@ class Tagger:
         assert self.variant.network
         return Scorer(load_network(self.variant.network, self.path))
 
-    def network_output(self, jets: "Jets", threads: int | None) -> Scores | None:
-        """The network's top probabilities, or None for a plain BDT."""
-        if self.variant.network is None:
-            return None
+    def network_output(self, jets: "Jets | Pool", threads: int | None) -> Scores:
+        """The network's top probabilities."""
+        assert self.variant.network
         views = jets.view(self.variant.network.view)
         with progress_bar(f"Scoring with {self.variant.network.name}", len(jets)) as bar:
             return self.scorer.probabilities(views, thread_count(threads), bar.advance)
 
     def final_scores(
-        self, jets: "Jets", network_output: Scores | None, threads: int | None
+        self, jets: "Jets | Pool", network_output: Scores | None, threads: int | None
     ) -> Scores:
         """The scores, given `network_output`. Stacks on one network can share that."""
         if self.variant.bdt is None:

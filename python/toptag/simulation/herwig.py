@@ -1,0 +1,111 @@
+"""One shard of Herwig 7 + Delphes."""
+
+import re
+
+from toptag.simulation.detector import write_card
+from toptag.simulation.herwig_setup import installed_herwig
+from toptag.simulation.sample import Sample
+from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
+
+HEPMC_FILE = "events.hepmc"
+PICOBARN_PER_NANOBARN = 1000
+# Herwig's cross section does not know that only these decays are left open.
+HADRONIC_BRANCHING = 0.666213
+
+COLLIDER = """
+cd /Herwig/EventHandlers
+create ThePEG::FixedCMSLuminosity Luminosity FixedCMSLuminosity.so
+set Luminosity:Energy {energy}
+set EventHandler:LuminosityFunction Luminosity
+set EventHandler:BeamA /Herwig/Particles/p+
+set EventHandler:BeamB /Herwig/Particles/p+
+cd /Herwig/MatrixElements
+set SubProcess:PartonExtractor /Herwig/Partons/PPExtractor
+set /Herwig/Cuts/Cuts:MHatMin {low}*GeV
+"""
+PROCESSES = {
+    "top": """
+insert SubProcess:MatrixElements 0 MEHeavyQuark
+set /Herwig/Cuts/TopKtCut:MinKT {low}*GeV
+set /Herwig/Cuts/TopKtCut:MaxKT {high}*GeV
+do /Herwig/Particles/t:SelectDecayModes t->b,u,dbar; t->b,c,sbar; t->b,sbar,u; t->b,c,dbar;
+""",
+    "qcd": """
+insert SubProcess:MatrixElements 0 MEQCD2to2
+set MEQCD2to2:MaximumFlavour 4
+set /Herwig/Cuts/JetKtCut:MinKT {low}*GeV
+set /Herwig/Cuts/JetKtCut:MaxKT {high}*GeV
+""",
+}
+FROM_LHE = f"""
+cd /Herwig/EventHandlers
+library LesHouches.so
+create ThePEG::LesHouchesFileReader Reader
+create ThePEG::Cuts NoCuts
+set Reader:FileName {LHE_FILE}
+set Reader:AllowedToReOpen No
+set Reader:InitPDFs 0
+set Reader:Cuts NoCuts
+set Reader:MomentumTreatment RescaleEnergy
+set Reader:PDFA /Herwig/Partons/HardLOPDF
+set Reader:PDFB /Herwig/Partons/HardLOPDF
+create ThePEG::LesHouchesEventHandler Handler
+insert Handler:LesHouchesReaders 0 Reader
+set Handler:WeightOption VarNegWeight
+set Handler:WeightNormalization CrossSection
+set Handler:PartonExtractor /Herwig/Partons/PPExtractor
+set Handler:CascadeHandler /Herwig/Shower/ShowerHandler
+set Handler:HadronizationHandler /Herwig/Hadronization/ClusterHadHandler
+set Handler:DecayHandler /Herwig/Decays/DecayHandler
+set /Herwig/Generators/EventGenerator:EventHandler Handler
+set /Herwig/Partons/RemnantDecayer:AllowTop Yes
+set /Herwig/Shower/ShowerHandler:MaxPtIsMuF Yes
+set /Herwig/Shower/ShowerHandler:RestrictPhasespace Yes
+set /Herwig/Shower/PartnerFinder:PartnerMethod Random
+set /Herwig/Shower/PartnerFinder:ScaleChoice Partner
+"""
+NO_MPI = "set /Herwig/Shower/ShowerHandler:MPIHandler NULL\n"
+OUTPUT = f"""
+cd /Herwig/Generators
+create ThePEG::HepMCFile HepMC HepMCAnalysis.so
+set HepMC:Filename {HEPMC_FILE}
+set HepMC:PrintEvent 2000000000
+set HepMC:Format GenEvent
+set HepMC:Units GeV_mm
+insert EventGenerator:AnalysisHandlers 0 HepMC
+set EventGenerator:PrintEvent 0
+saverun shard EventGenerator
+"""
+
+
+def commands(sample: Sample) -> str:
+    source = FROM_LHE
+    if not sample.lhe:
+        low, high = sample.hard_pt
+        source = (COLLIDER + PROCESSES[sample.process]).format(
+            energy=sample.energy * 1000, low=low, high=high
+        )
+    return source + ("" if sample.mpi else NO_MPI) + OUTPUT
+
+
+def simulate(job: ShardJob) -> Made:
+    """Delphes runs after Herwig, on a file: through a pipe, each could wait for the other."""
+    herwig, folder, seed = installed_herwig(job.programs), job.folder, f"--seed={job.shard.seed}"
+    (folder / "shard.in").write_text(commands(job.sample))
+    job.programs.run(herwig.command("read", "shard.in"), folder, environment=herwig.environment)
+    run = herwig.command("run", "shard.run", f"--numevents={job.shard.events}", seed, "--debug=1")
+    log = job.generate(run, r"event>\s*(\d+)", environment=herwig.environment)
+    card = write_card(job.sample, job.shard.seed, folder)
+    job.programs.run(["DelphesHepMC2", card, EVENTS_FILE, HEPMC_FILE], folder)
+    (folder / HEPMC_FILE).unlink()
+    return Made(job.count_events(log), _cross_section(job))
+
+
+def _cross_section(job: ShardJob) -> float:
+    if job.sample.lhe:
+        return job.sample.lhe.xsec
+    summary = next(job.folder.glob("shard*.out")).read_text()
+    # Written as 1.23(4)e-03, with the error in brackets.
+    total = re.findall(r"^Total \(from generated.* (\S+)$", summary, re.MULTILINE)[0]
+    decays = HADRONIC_BRANCHING**2 if job.sample.process == "top" else 1
+    return float(re.sub(r"\(\d+\)", "", total)) * PICOBARN_PER_NANOBARN * decays

@@ -1,0 +1,65 @@
+"""One shard's work, as each shower receives it."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from toptag.extensions import needs_root
+from toptag.simulation.programs import Programs, failure
+from toptag.simulation.sample import Sample, Shard
+
+EVENTS_FILE = "events.root"
+LHE_FILE = "events.lhe"
+# ROOT's codes. zlib is Delphes' own, and checks what it unpacks; LZ4 suits files that soon go.
+ZLIB, LZ4 = 101, 401
+# A shower may fail on an event of an LHE file, which cannot be drawn again.
+LHE_LOSS = 0.02
+
+
+@dataclass(frozen=True)
+class Made:
+    events: int
+    xsec: float
+
+
+@dataclass(frozen=True)
+class ShardJob:
+    """It writes EVENTS_FILE in `folder`, from the LHE_FILE there if the sample has one."""
+
+    sample: Sample
+    shard: Shard
+    folder: Path
+    programs: Programs
+    compression: int = ZLIB
+    advance: Callable[[int], None] = lambda _: None
+
+    def generate(
+        self, command: Sequence[str], counter: str, environment: Mapping[str, str] | None = None
+    ) -> str:
+        """Run a generator, in whose output the pattern `counter` gives the events made so far."""
+        reported = 0
+
+        def report(done: int) -> None:
+            nonlocal reported
+            self.advance(done - reported)
+            reported = done
+
+        def read(line: str) -> None:
+            if found := re.search(counter, line):
+                report(int(found[1]))
+
+        log = self.programs.run(command, self.folder, read, environment)
+        report(self.shard.events)
+        return log
+
+    def count_events(self, log: str) -> int:
+        """Delphes exits normally with any number of events, so they are always counted."""
+        with needs_root("Simulating events"):
+            from toptag._core import delphes_contents
+
+        count, wanted = delphes_contents(self.folder / EVENTS_FILE)[0], self.shard.events
+        allowed_loss = max(1, int(LHE_LOSS * wanted)) if self.sample.lhe else 0
+        if not max(1, wanted - allowed_loss) <= count <= wanted:
+            raise failure(f"{self.sample.shower.title()} made {count} of {wanted} events.", log)
+        return count

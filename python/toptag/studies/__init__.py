@@ -1,0 +1,1 @@
+"""`study`: from one card to every table and figure of the paper."""

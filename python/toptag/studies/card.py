@@ -1,0 +1,251 @@
+"""The study card: a TOML file, checked whole before any work starts."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from toptag import paper
+from toptag._kernels import DEFAULT_RADIUS, MAX_RADIUS, MIN_RADIUS, Error
+from toptag.arguments import checked_window, expand_paths
+from toptag.simulation.sample import DEFAULT_ENERGY, Sample
+from toptag.taggers.variants import VARIANTS, variant_named
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                close = difflib.get_close_matches(key, known, 1)
+                hint = f"Did you mean {close[0]!r}?" if close else f"Known keys: {' '.join(known)}."
+                raise ValueError(f"unknown key {key!r}. {hint}")
+        return given
+
+
+def _as_value_error(check: Any) -> Any:
+    """Lets pydantic add the key's name to the message of one of toptag's own checks."""
+
+    def checked(value: Any, info: ValidationInfo) -> Any:
+        try:
+            return check(value, info.context)
+        except Error as problem:
+            raise ValueError(str(problem)) from None
+
+    return checked
+
+
+def _existing(name: Any, folder: Path) -> Path:
+    if not isinstance(name, str) or not (path := folder / Path(name).expanduser()).exists():
+        raise Error(f"{name}: no such file. Give its path from the card's folder.")
+    return path
+
+
+def _matching(patterns: Any, folder: Path) -> tuple[Path, ...]:
+    if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
+        raise Error("give a list of Delphes files or patterns.")
+    paths = expand_paths([Path(pattern).expanduser() for pattern in patterns], relative_to=folder)
+    return tuple(_existing(str(path), folder) for path in paths)
+
+
+def _pair(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+File = Annotated[Path, BeforeValidator(_as_value_error(_existing))]
+Window = Annotated[
+    tuple[float, float],
+    BeforeValidator(_pair),
+    AfterValidator(_as_value_error(lambda pt, _: checked_window(pt))),
+]
+Radius = Annotated[float, Field(ge=MIN_RADIUS, le=MAX_RADIUS)]
+TaggerName = Annotated[
+    str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
+]
+FolderName = Annotated[str, Field(pattern=r"^\w[\w+.-]*$")]
+
+
+class Slice(Section):
+    files: Annotated[tuple[Path, ...], BeforeValidator(_as_value_error(_matching))]
+    xsec: PositiveFloat | None = None
+
+
+class Source(Section):
+    """A number of jets to simulate, or the user's Delphes files."""
+
+    jets: PositiveInt | None = None
+    slices: list[Slice] = []
+
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        if not isinstance(given, list) or not given:
+            return {"jets": given}
+        return {"slices": given if isinstance(given[0], dict) else [{"files": given}]}
+
+
+class Classes(Section):
+    top: Annotated[Source, BeforeValidator(Source.spelt_out)]
+    qcd: Annotated[Source, BeforeValidator(Source.spelt_out)]
+
+
+class Imported(Section):
+    """An existing tagger, or released weights."""
+
+    tagger: File | None = None
+    weights: File | None = None
+    name: TaggerName | None = Field(None, alias="as")
+    stack: File | None = None
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        released = (self.weights, self.name, self.stack)
+        if any(released) if self.tagger else not all(released[:2]):
+            raise ValueError("give either 'tagger', or 'weights' and 'as'.")
+        return self
+
+
+class Bin(Section):
+    pt: Window
+    chosen_radius: Radius | None = Field(None, alias="radius")
+    leading: bool = True
+    taggers: Annotated[
+        list[TaggerName],
+        BeforeValidator(lambda names: list(paper.TABLE_2) if names == "paper" else names),
+    ] = []
+    imported: dict[FolderName, Imported] = {}
+    train: Classes | None = None
+    test: Classes | None = None
+    herwig: Classes | None = None
+
+    @property
+    def radius(self) -> float:
+        return self.chosen_radius or paper.RADII.get(self.pt, DEFAULT_RADIUS)
+
+    @property
+    def name(self) -> str:
+        return f"{self.pt[0]:g}-{self.pt[1]:g}_R{self.radius:g}"
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        names = [*self.taggers, *self.imported]
+        if not names or len(set(names)) < len(names):
+            raise ValueError("'taggers' and 'imported' must name at least one tagger, each once.")
+        if not (self.train or (self.test and not self.taggers)):
+            raise ValueError("'train' is missing. Give the numbers of jets, or Delphes files.")
+        for name, imported in self.imported.items():
+            if imported.weights and paper.RADII.get(self.pt) != self.radius:
+                raise ValueError(f"{name!r}: released weights fit only the paper's bins and radii.")
+        return self
+
+
+class Training(Section):
+    max_jets: Annotated[int, Field(ge=100)] | None = None
+    epochs: PositiveInt | None = None
+    batch_size: PositiveInt | None = None
+    rate: PositiveFloat | None = None
+    seed: NonNegativeInt | None = None
+    mixed_precision: bool | None = None
+
+
+class Simulation(Section):
+    energy: PositiveFloat = DEFAULT_ENERGY
+    mpi: bool = False
+    card: File | None = None
+    shard_events: Annotated[int, Field(ge=100)] = 5000
+
+    def sample(self, process: str, pt: tuple[float, float], shower: str = "pythia") -> Sample:
+        return Sample(process, pt, self.card, self.mpi, self.energy, shower)
+
+
+class TruthScan(Section):
+    """Figure 1."""
+
+    tops: PositiveInt
+    bins: Annotated[list[Window], Field(min_length=1)] = list(paper.RADII)
+    radii: Annotated[list[Radius], Field(min_length=1)] = list(paper.FIGURE_1_RADII)
+
+
+class Cluster(Section):
+    kind: Literal["local", "scheduler", "slurm", "htcondor"] = "local"
+    workers: PositiveInt | None = None
+    address: str | None = None
+    options: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        needed, allowed = {
+            "local": (set(), {"workers"}),
+            "scheduler": ({"address"}, set()),
+        }.get(self.kind, ({"workers"}, {"options"}))
+        for key in needed - self.model_fields_set:
+            raise ValueError(f"a {self.kind} cluster needs {key!r}.")
+        for key in self.model_fields_set - needed - allowed - {"kind"}:
+            raise ValueError(f"a {self.kind} cluster takes no {key!r}.")
+        return self
+
+
+class Card(Section):
+    title: str = "toptag study"
+    seed: NonNegativeInt = 0
+    cluster: Cluster = Cluster()
+    simulation: Simulation = Simulation()
+    training: dict[TaggerName, Training] = {}
+    bins: list[Bin] = []
+    truth_scan: TruthScan | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if not (self.bins or self.truth_scan):
+            raise ValueError("there is nothing to do. Add [[bins]] or a [truth_scan].")
+        if len({each.name for each in self.bins}) < len(self.bins):
+            raise ValueError("two bins have the same 'pt' and 'radius'. Merge them.")
+        for name, training in self.training.items():
+            if VARIANTS[name].bdt and (extra := training.model_fields_set - {"max_jets"}):
+                raise ValueError(
+                    f"training.{name}: {extra.pop()!r} belongs under a network's name."
+                )
+        return self
+
+
+def read_card(path: Path) -> Card:
+    try:
+        fields = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as problem:
+        raise Error(
+            f"{path}: cannot be read as a TOML file in UTF-8 ({problem}). Correct it."
+        ) from None
+    try:
+        return Card.model_validate(fields, context=path.absolute().parent)
+    except ValidationError as problems:
+        raise Error("\n".join(f"{path}: {_describe(each)}" for each in problems.errors())) from None
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    parts = [part for part in problem["loc"] if part not in ("jets", "slices", "[key]")]
+    key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in parts)
+    if problem["type"] == "value_error":
+        cause = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        cause = "it is missing."
+    else:
+        cause = f"{problem['msg']}, not {problem['input']!r}."
+    return f"{key[1:]}: {cause}" if key else cause

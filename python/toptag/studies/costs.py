@@ -1,0 +1,67 @@
+"""Rough costs of a study's steps, for `--dry-run`. They were measured on one Zen 5 core."""
+
+from dataclasses import dataclass
+
+from toptag.simulation.sample import Sample
+
+SECONDS_PER_EVENT = {
+    "pythia": {"top": 0.0032, "qcd": 0.0025},
+    "herwig": {"top": 0.02, "qcd": 0.016},
+}
+SECONDS_PER_EXTRACTION = 0.00025
+SECONDS_TO_START = {"pythia": 1, "herwig": 6}
+MPI_FACTOR = 3
+BYTES_PER_JET = 1250
+SCRATCH_BYTES_PER_EVENT = {
+    "pythia": {"top": 90_000, "qcd": 30_000},
+    "herwig": {"top": 300_000, "qcd": 300_000},
+}
+STOCK_BYTES_PER_EVENT = 65_000
+# Training for one epoch, and scoring.
+SECONDS_PER_JET = {
+    "cnn-calo": (0.0032, 0.0007),
+    "cnn-trck": (0.0032, 0.0007),
+    "gnn-calo": (0.003, 0.0011),
+    "gnn-trck": (0.0055, 0.0021),
+}
+BDT_SECONDS_PER_JET = 0.0003
+TAGGER_BYTES = 5_000_000
+# Of the jets of both classes, the share that is contained or background.
+USABLE_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Estimate:
+    name: str
+    steps: int
+    left: int
+    """How many of them are still to do. The rest of the figures are for these."""
+    core_seconds: float
+    kept_bytes: float
+    scratch_bytes: float = 0
+    """For each worker, while it runs."""
+
+
+def usual_yield(sample: Sample, leading: bool) -> float:
+    """Jets or tops in the window for each event, in a spectrum that falls as pT^-5."""
+    assert sample.pt
+    low, high = sample.pt
+    share = (low / sample.hard_pt[0]) ** -5 * (1 - (high / low) ** -5)
+    return float(share * (1.1 if leading else 1.7))
+
+
+def simulation(
+    name: str, steps: int, left: int, sample: Sample, events: int, jets: int, radii: int
+) -> Estimate:
+    busy = MPI_FACTOR if sample.mpi else 1
+    each = busy * (
+        SECONDS_PER_EVENT[sample.shower][sample.process] + max(radii, 1) * SECONDS_PER_EXTRACTION
+    )
+    seconds = left * (SECONDS_TO_START[sample.shower] + events * each)
+    scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.process]
+    return Estimate(name, steps, left, seconds, busy * jets * BYTES_PER_JET, scratch * bool(left))
+
+
+def extraction(name: str, steps: int, left: int, input_bytes: int) -> Estimate:
+    events = input_bytes / STOCK_BYTES_PER_EVENT
+    return Estimate(name, steps, left, events * SECONDS_PER_EXTRACTION, events * BYTES_PER_JET)

@@ -1,0 +1,194 @@
+"""The steps that a card asks for."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from toptag._kernels import SPLIT_SHARES, Error
+from toptag.arguments import Window
+from toptag.studies import costs
+from toptag.studies.card import Bin, Card, Classes, Imported, Training
+from toptag.studies.sources import RadiusScan, Selection, Simulated, Source, Supplied, jet_files
+from toptag.studies.steps import Step, digest, fingerprint
+from toptag.taggers.tagger import load
+from toptag.taggers.variants import VARIANTS
+from toptag.training.importing import import_released
+from toptag.training.train import train
+
+ROLES = ("train", "test", "herwig")
+PAPER_EPOCHS = 35
+
+
+def _train(name: str, files: Sequence[Path], options: Mapping[str, Any], path: Path) -> None:
+    train(name, files, output=path, **options)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A tagger to train. Its path is known from the start; its jet files, once they are made."""
+
+    name: str
+    path: Path
+    sources: Sequence[Source]
+    options: Mapping[str, Any]
+
+    @property
+    def is_network(self) -> bool:
+        return VARIANTS[self.name].bdt is None
+
+    def step(self) -> Step:
+        # A BDT shares its machine with the other workers.
+        options = self.options if self.is_network else {**self.options, "threads": 1}
+        return Step(self.path, partial(_train, self.name, jet_files(self.sources), options))
+
+
+@dataclass
+class BinPlan:
+    settings: Bin
+    sources: dict[str, list[Source]] = field(default_factory=dict)
+    """By role: the top source, then the QCD one."""
+    trained: dict[str, Trained] = field(default_factory=dict)
+    """With the networks that only a stack asks for."""
+    imports: list[Step] = field(default_factory=list)
+    taggers: dict[str, Path] = field(default_factory=dict)
+
+
+class Plan:
+    def __init__(self, card: Card, folder: Path) -> None:
+        self.card = card
+        self.steps_folder = folder.absolute() / "steps"
+        self.bins = [self._plan_bin(settings) for settings in card.bins]
+        self.scans: dict[Window, Simulated] = {}
+        if scan := card.truth_scan:
+            for pt in scan.bins:
+                name = f"{pt[0]:g}-{pt[1]:g} truth scan"
+                self.scans[pt] = self._simulated(
+                    name, "top", "scan", RadiusScan(pt, scan.radii), scan.tops
+                )
+        seeds = [source.seed for source in self.sources() if isinstance(source, Simulated)]
+        if len(set(seeds)) < len(seeds):
+            raise Error("Two samples of the card drew the same seed. Change its seed.")
+
+    def sources(self) -> list[Source]:
+        in_bins = [
+            source for each in self.bins for pair in each.sources.values() for source in pair
+        ]
+        return [*in_bins, *self.scans.values()]
+
+    def _simulated(
+        self, name: str, label: str, role: str, harvest: Selection | RadiusScan, wanted: int
+    ) -> Simulated:
+        simulation = self.card.simulation
+        sample = simulation.sample(label, harvest.pt, "herwig" if role == "herwig" else "pythia")
+        stream = digest(self.card.seed, name)
+        return Simulated(
+            name, self.steps_folder, sample, harvest, wanted, simulation.shard_events, stream
+        )
+
+    def _sources(self, settings: Bin, role: str, classes: Classes) -> Iterator[Source]:
+        for label, source in classes:
+            name = f"{settings.name} {role} {label}"
+            selection = Selection(label, settings.pt, settings.radius, settings.leading)
+            if source.jets:
+                yield self._simulated(name, label, role, selection, source.jets)
+            else:
+                yield Supplied(name, self.steps_folder, source.slices, selection)
+
+    def _plan_bin(self, settings: Bin) -> BinPlan:
+        plan = BinPlan(settings)
+        for role in ROLES:
+            if classes := getattr(settings, role):
+                plan.sources[role] = list(self._sources(settings, role, classes))
+        for name in settings.taggers:
+            plan.taggers[name] = self._plan_tagger(plan, name).path
+        for name, imported in settings.imported.items():
+            plan.taggers[name] = self._plan_import(plan, imported)
+        return plan
+
+    def _plan_tagger(self, plan: BinPlan, name: str) -> Trained:
+        variant, sources = VARIANTS[name], plan.sources["train"]
+        options = self.card.training.get(name, Training()).model_dump(exclude_none=True)
+        identity = [name, [source.key for source in sources], dict(options)]
+        if variant.network and variant.bdt:
+            options["network"] = self._plan_tagger(plan, variant.network.name).path
+            identity.append(options["network"].name)
+        path = self.steps_folder / f"{name}-{digest(identity)}"
+        return plan.trained.setdefault(name, Trained(name, path, sources, options))
+
+    def _plan_import(self, plan: BinPlan, imported: Imported) -> Path:
+        pt, radius = plan.settings.pt, plan.settings.radius
+        if imported.tagger:
+            tagger = load(imported.tagger)
+            if tagger.radius != radius or not tagger.pt[0] <= pt[0] < pt[1] <= tagger.pt[1]:
+                raise Error(
+                    f"{tagger.path}: this tagger does not cover the bin {plan.settings.name}. "
+                    f"Move it to one that it does."
+                )
+            return imported.tagger
+        assert imported.weights and imported.name
+        files = [fingerprint(path) for path in (imported.weights, imported.stack) if path]
+        path = self.steps_folder / f"import-{digest(imported.name, files, pt)}"
+        work = partial(
+            import_released, imported.weights, name=imported.name, pt=pt, stack=imported.stack
+        )
+        plan.imports.append(Step(path, lambda output: work(output=output)))
+        return path
+
+    def estimates(self) -> list[costs.Estimate]:
+        estimates = [source.estimate() for source in self.sources()]
+        for plan in self.bins:
+            jets = {
+                role: sum(source.expected_jets for source in pair)
+                for role, pair in plan.sources.items()
+            }
+            tested = jets.get("test", SPLIT_SHARES["test"] * jets.get("train", 0)) + jets.get(
+                "herwig", 0
+            )
+            for name, tagger in plan.trained.items():
+                left = not tagger.path.exists()
+                seconds = _training_seconds(tagger, costs.USABLE_SHARE * jets["train"], tested)
+                estimates.append(
+                    costs.Estimate(
+                        f"{plan.settings.name} {name}",
+                        1,
+                        left,
+                        left * seconds,
+                        left * costs.TAGGER_BYTES,
+                    )
+                )
+            for step in plan.imports:
+                left = not step.is_done
+                seconds = tested * max(scoring for _, scoring in costs.SECONDS_PER_JET.values())
+                estimates.append(
+                    costs.Estimate(
+                        f"{plan.settings.name} import",
+                        1,
+                        left,
+                        left * seconds,
+                        left * costs.TAGGER_BYTES,
+                    )
+                )
+        return estimates
+
+
+def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:
+    """Scoring the test jets included."""
+    variant = VARIANTS[tagger.name]
+
+    def jets(*splits: str) -> float:
+        return float(
+            min(
+                usable * sum(SPLIT_SHARES[s] for s in splits),
+                tagger.options.get("max_jets", usable),
+            )
+        )
+
+    if variant.network is None:
+        return costs.BDT_SECONDS_PER_JET * jets("train", "stack")
+    training, scoring = costs.SECONDS_PER_JET[variant.network.name]
+    if variant.bdt:
+        return (costs.BDT_SECONDS_PER_JET + scoring) * jets("stack") + scoring * jets("validation")
+    epoch = training * jets("train") + scoring * jets("validation")
+    return float(tagger.options.get("epochs", PAPER_EPOCHS) * epoch + scoring * tested)

@@ -1,0 +1,220 @@
+"""Where a study's jets come from: shards that it simulates, or the user's Delphes files."""
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from toptag._kernels import Error
+from toptag.arguments import Window
+from toptag.jets.extraction import extract
+from toptag.simulation.detector import card_files
+from toptag.simulation.generation import record_generation, simulate
+from toptag.simulation.programs import Programs
+from toptag.simulation.sample import MAX_SHARDS, SEED_COUNT, Sample, Shard, shard_seed
+from toptag.simulation.shard import EVENTS_FILE, LZ4, ShardJob
+from toptag.studies import costs
+from toptag.studies.card import Slice
+from toptag.studies.steps import Step, digest, fingerprint, new_folder
+
+JETS_FILE = "jets.root"
+COUNTS_FILE = "counts.json"
+Counts = dict[str, int]
+"""What a shard yields. "found" is what the card asks for: jets, or tops."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The jets of a bin."""
+
+    label: str
+    pt: Window
+    radius: float
+    leading: bool
+
+    def __call__(self, events: Sequence[Path], folder: Path, xsec: float | None = None) -> Counts:
+        jets = extract(events, output=folder / JETS_FILE, xsec=xsec, **vars(self))
+        return {"found": len(jets)}
+
+
+@dataclass(frozen=True)
+class RadiusScan:
+    """The hadronic tops of a bin, and how many of them a jet of each radius contains."""
+
+    pt: Window
+    radii: Sequence[float]
+
+    def __call__(self, events: Sequence[Path], folder: Path) -> Counts:
+        counts: Counts = {}
+        for radius in self.radii:
+            path = folder / JETS_FILE
+            window = (self.pt[0] / 2, self.pt[1])
+            tops = extract(
+                events,
+                label="top",
+                pt=window,
+                radius=radius,
+                constituents="eflow",
+                leading=True,
+                output=path,
+            ).tops
+            inside = (tops["pt"] >= self.pt[0]) & (tops["pt"] < self.pt[1])
+            counts |= {
+                "found": int(inside.sum()),
+                str(radius): int(tops["contained"][inside].sum()),
+            }
+            path.unlink()
+        return counts
+
+
+class Source(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def key(self) -> str:
+        """A hash of all that decides its jets."""
+
+    @property
+    def expected_jets(self) -> float: ...
+    def steps(self) -> list[Step]:
+        """The steps that it is now known or expected to need. When all are done, so is it."""
+
+    def estimate(self) -> costs.Estimate: ...
+
+
+def _run_shard(
+    sample: Sample,
+    shard: Shard,
+    seed: int,
+    harvest: Callable[[Sequence[Path], Path], Counts],
+    path: Path,
+) -> None:
+    # The events lie beside the step's folder, in scratch space that goes when the step ends.
+    with new_folder(path) as folder, Programs() as programs:
+        made = simulate(ShardJob(sample, shard, folder.parent, programs, LZ4))
+        record_generation(folder.parent / EVENTS_FILE, sample, seed, made)
+        counts = harvest([folder.parent / EVENTS_FILE], folder)
+        (folder / COUNTS_FILE).write_text(json.dumps(counts))
+
+
+@dataclass
+class Simulated:
+    """The first shards of an endless seeded series that together reach `wanted`.
+
+    Asking for more later reuses them, and no timing or number of workers changes which they are.
+    """
+
+    name: str
+    steps_folder: Path
+    sample: Sample
+    harvest: Selection | RadiusScan
+    wanted: int
+    shard_events: int
+    stream: str
+    """Decides the seeds."""
+    _known: dict[int, tuple[Step, Counts | None]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        sample = self.sample
+        card = sample.card and [fingerprint(path) for path in card_files(sample.card)]
+        self._series = digest(
+            sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
+            vars(self.harvest), self.shard_events, self.seed,
+        )  # fmt: skip
+        self.steps()
+
+    @property
+    def seed(self) -> int:
+        return int(self.stream, 16) % SEED_COUNT
+
+    @property
+    def key(self) -> str:
+        return digest(self._series, self.wanted)
+
+    @property
+    def expected_jets(self) -> float:
+        return self.wanted
+
+    def _shard(self, index: int) -> tuple[Step, Counts | None]:
+        """Its step, and its counts once it is done."""
+        step, counts = self._known.get(index, (None, None))
+        if step is None:
+            shard = Shard(shard_seed(self.seed, index), self.shard_events)
+            path = self.steps_folder / f"shard-{self._series}-{index}"
+            step = Step(path, partial(_run_shard, self.sample, shard, self.seed, self.harvest))
+        if counts is None and step.is_done:
+            counts = json.loads((step.path / COUNTS_FILE).read_text())
+        self._known[index] = step, counts
+        return step, counts
+
+    def steps(self) -> list[Step]:
+        # The usual yield counts as one shard's worth of evidence, until the real ones outweigh it.
+        seen = [counts["found"] for _, counts in self._known.values() if counts]
+        leading = isinstance(self.harvest, Selection) and self.harvest.leading
+        usual = costs.usual_yield(self.sample, leading) * self.shard_events
+        expected = (usual + sum(seen)) / (1 + len(seen))
+        steps: list[Step] = []
+        found = 0.0
+        while found < self.wanted:
+            if len(steps) == MAX_SHARDS:
+                enough = math.ceil(1.5 * self.shard_events * self.wanted / max(found, 1))
+                raise Error(
+                    f"{self.name} needs over {MAX_SHARDS} shards. "
+                    f"Raise simulation.shard_events to {enough}."
+                )
+            step, counts = self._shard(len(steps))
+            steps.append(step)
+            found += counts["found"] if counts else expected
+        return steps
+
+    def counts(self) -> list[Counts]:
+        return [counts for index in range(len(self.steps())) if (counts := self._shard(index)[1])]
+
+    def estimate(self) -> costs.Estimate:
+        steps = self.steps()
+        left = sum(not step.is_done for step in steps)
+        radii = len(self.harvest.radii) if isinstance(self.harvest, RadiusScan) else 0
+        jets = 0 if radii else self.wanted * left // len(steps)
+        return costs.simulation(
+            self.name, len(steps), left, self.sample, self.shard_events, jets, radii
+        )
+
+
+def _run_extraction(part: Slice, selection: Selection, path: Path) -> None:
+    with new_folder(path) as folder:
+        selection(part.files, folder, part.xsec)
+
+
+class Supplied:
+    """The user's Delphes files, extracted slice by slice."""
+
+    def __init__(
+        self, name: str, steps_folder: Path, slices: Sequence[Slice], selection: Selection
+    ) -> None:
+        self.name = name
+        self._slices = slices
+        size = sum(path.stat().st_size for part in slices for path in part.files)
+        self.expected_jets = 0.3 * size / costs.STOCK_BYTES_PER_EVENT
+        keys = [digest(list(map(fingerprint, s.files)), s.xsec, vars(selection)) for s in slices]
+        self.key = digest(keys)
+        self._steps = [
+            Step(steps_folder / f"extract-{key}", partial(_run_extraction, part, selection))
+            for key, part in zip(keys, slices, strict=True)
+        ]
+
+    def steps(self) -> list[Step]:
+        return self._steps
+
+    def estimate(self) -> costs.Estimate:
+        left = [
+            part for part, step in zip(self._slices, self._steps, strict=True) if not step.is_done
+        ]
+        size = sum(path.stat().st_size for part in left for path in part.files)
+        return costs.extraction(self.name, len(self._steps), len(left), size)
+
+
+def jet_files(sources: Sequence[Source]) -> list[Path]:
+    return [step.path / JETS_FILE for source in sources for step in source.steps()]
