@@ -9,6 +9,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 set(CMAKE_INSTALL_RPATH "$ORIGIN;$ORIGIN/lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 # Without fused multiply-adds, every instruction set clusters alike.
 add_compile_options(-Wall -ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_definitions(TOPTAG_VERSION="${PROJECT_VERSION}")
@@ -58,6 +59,9 @@ add_extension(kernels toptag_kernels)
 find_package(OpenMP REQUIRED)
 target_link_libraries(_kernels PRIVATE OpenMP::OpenMP_CXX)
 
+install(DIRECTORY cards/ benchmarks/studies/ DESTINATION toptag/cards
+  FILES_MATCHING PATTERN *.tcl PATTERN *.toml PATTERN released EXCLUDE)
+
 if(NOT TOPTAG_WITH_ROOT)
   return()
 endif()
@@ -70,13 +74,15 @@ endif()
 include(cmake/PrivateFastJet.cmake)
 find_package(libdeflate REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(onnxruntime REQUIRED)
 find_package(pugixml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 set(CMAKE_CXX_STANDARD 23)
 
 add_layer(toptag_jets SOURCES ${jets_sources} BELOW toptag_kernels USES toptag_fastjet)
 add_layer(toptag_tagger SOURCES ${tagger_sources} BELOW toptag_jets
-  USES libdeflate::libdeflate_shared nlohmann_json::nlohmann_json pugixml::pugixml)
+  USES libdeflate::libdeflate_shared nlohmann_json::nlohmann_json pugixml::pugixml
+       onnxruntime::onnxruntime)
 list(FILTER io_sources EXCLUDE REGEX bdt_training)
 add_layer(toptag SOURCES ${io_sources} BELOW toptag_tagger
   USES ROOT::Tree ROOT::ROOTDataFrame libdeflate::libdeflate_shared nlohmann_json::nlohmann_json
@@ -84,6 +90,8 @@ add_layer(toptag SOURCES ${io_sources} BELOW toptag_tagger
 add_layer(toptag_tmva SOURCES cpp/src/io/bdt_training.cpp BELOW toptag_kernels USES ROOT::TMVA)
 add_extension(core toptag)
 add_extension(tmva toptag_tmva)
+install(DIRECTORY cpp/include macros DESTINATION toptag)
+install(FILES cmake/toptagConfig.cmake DESTINATION toptag/lib/cmake/toptag)
 
 # Without Delphes and Pythia, all but simulation works.
 find_library(DELPHES_LIBRARY Delphes)

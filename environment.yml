@@ -29,7 +29,6 @@ dependencies:
   - matplotlib-base=3.11
   - numpy=2.4
   - onnx=1.22
-  - onnxscript=0.5
   - pandas=3.0
   - pydantic=2.14
   - pytorch=2.13.0=cpu_mkl*

@@ -7,7 +7,9 @@ import pytest
 from hypothesis import settings
 
 import toptag
+from tests.reference.lhe_writer import write_lhe
 from tests.support import SHARED, WINDOW
+from toptag.simulation.detector import stock_card
 
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -83,6 +85,20 @@ def trained(jets, store):
         return toptag.load(folder)
 
     return get
+
+
+@pytest.fixture(scope="session")
+def lhe_file(store):
+    """Hadronic ttbar with uneven weights, gzipped."""
+    write_lhe(store / "ttbar.lhe.gz", 120)
+    return store / "ttbar.lhe.gz"
+
+
+@pytest.fixture(scope="session")
+def stock_events(store):
+    """Top events with all the branches of the stock ATLAS card."""
+    card, output = stock_card("ATLAS"), store / "stock.root"
+    return toptag.generate("top", pt=(550, 650), events=150, seed=30, card=card, output=output).path
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,13 @@ def read(path):
 
 @pytest.mark.parametrize(
     ("name", "tolerance"),
-    [("bdt-trck", 0), ("gnn-calo", 1e-4), ("cnn-trck", 1e-4), ("gnn-trck+bdt-calo", 0.01)],
+    [
+        ("bdt-trck", 0),
+        ("gnn-calo", 1e-4),
+        ("cnn-trck", 1e-4),
+        ("gnn-trck", 1e-4),
+        ("cnn-calo+bdt-trck", 0.01),
+    ],
 )
 def test_the_friend_has_the_scores_of_the_jet_file(
     trained, fresh_events, fresh_jets, tmp_path, name, tolerance

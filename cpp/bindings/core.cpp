@@ -1,6 +1,7 @@
 // toptag._core: Delphes files, jets and BDTs.
 #include "conversion.hpp"
 #include "io/delphes_file.hpp"
+#include "jets/truth.hpp"
 #include "toptag/bdt.hpp"
 #include "toptag/extract.hpp"
 #include "toptag/table.hpp"
@@ -24,15 +25,29 @@ py::dict to_numpy(const Table& table) {
   return arrays;
 }
 
-/// A tagger whose network, if any, is `network(columns)`. That must outlive it.
-Tagger with_python_network(const fs::path& folder, const py::object& network) {
-  return Tagger(folder, [&network](std::span<const Jet* const> jets) {
-    Table table;
-    add_jet_columns(table, jets, {.eflow = true, .tower = true});
-    const py::gil_scoped_acquire gil;
-    const Array<float> scores = network(to_numpy(table));
-    return std::vector(scores.data(), scores.data() + scores.size());
-  });
+py::dict make_jets(const std::string& name, const Array<std::int64_t>& counts,
+                   const Array<float>& pt, const Array<float>& eta, const Array<float>& phi,
+                   const Array<int>& charge, const Array<bool>& btag) {
+  const View view = name == "eflow" ? View::eflow : View::tower;
+  Event all;
+  all.add(View::eflow, as_span(pt), as_span(eta), as_span(phi), as_span(charge));
+  std::span<const Constituent> rest = all.eflow;
+  std::vector<Jet> jets;
+  for (const std::int64_t count : as_span(counts)) {
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    try {
+      jets.push_back(make_jet(rest.first(count), view, btag.at(jets.size())));
+    } catch (const Error& problem) {
+      throw Error("Jet " + std::to_string(jets.size()) + " cannot be built: " + problem.what() +
+                  ". Remove it.");
+    }
+    rest = rest.subspan(count);
+  }
+  std::vector<const Jet*> pointers;
+  for (const Jet& jet : jets) pointers.push_back(&jet);
+  Table table;
+  add_jet_columns(table, pointers, {.eflow = view == View::eflow, .tower = view == View::tower});
+  return to_numpy(table);
 }
 
 void bind_extraction(py::module_& module) {
@@ -47,6 +62,8 @@ void bind_extraction(py::module_& module) {
         {label, pt.first, pt.second, radius, leading, constituents, {btag_branch, btag_bit}, xsec},
         output, run_options(threads, progress));
   });
+  module.def("make_jets", make_jets);
+  module.attr("ORIGINS") = py::tuple(py::cast(origin_names));
   module.def("delphes_contents", [](const fs::path& path) {
     const DelphesFile file(path);
     return py::make_tuple(file.entries(), file.contents(), file.generation());
@@ -65,18 +82,16 @@ void bind_tagging(py::module_& module) {
       .def_readonly("passed", &TagSummary::passed)
       .def_readonly("held_out_weight", &TagSummary::held_out_weight);
 
-  module.def(
-      "tag", [](const std::vector<fs::path>& events, const fs::path& output,
-                const std::vector<std::pair<fs::path, py::object>>& models, double min_pt,
-                bool extrapolate, bool held_out, std::optional<std::string> btag_branch,
-                std::optional<int> btag_bit, unsigned threads, const py::function& progress) {
-        const py::gil_scoped_release no_gil;
-        std::vector<Tagger> taggers;
-        for (const auto& [folder, network] : models)
-          taggers.push_back(with_python_network(folder, network));
-        return tag(events, taggers, output, {min_pt, extrapolate, held_out, btag_branch, btag_bit},
-                   run_options(threads, progress));
-      });
+  module.def("tag", [](const std::vector<fs::path>& events, const fs::path& output,
+                       const std::vector<fs::path>& folders, double min_pt, bool extrapolate,
+                       bool held_out, std::optional<std::string> btag_branch,
+                       std::optional<int> btag_bit, unsigned threads,
+                       const py::function& progress) {
+    const py::gil_scoped_release no_gil;
+    const std::vector<Tagger> taggers(folders.begin(), folders.end());
+    return tag(events, taggers, output, {{min_pt, extrapolate}, held_out, btag_branch, btag_bit},
+               run_options(threads, progress));
+  });
 }
 
 }  // namespace

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from toptag._kernels import FEATURES, Error
     from toptag.evaluating import evaluate
+    from toptag.exporting import export
     from toptag.inspection import info
+    from toptag.installation import declare_in_root
     from toptag.jets.extraction import extract
     from toptag.jets.table import Jets
     from toptag.simulation.generation import generate
@@ -26,7 +28,9 @@ __all__ = [
     "Jets",
     "Tagger",
     "calibrate",
+    "declare_in_root",
     "evaluate",
+    "export",
     "extract",
     "generate",
     "import_released",
@@ -44,6 +48,8 @@ _HOMES = {
     "Jets": "jets.table",
     "Tagger": "taggers.tagger",
     "calibrate": "training.calibration",
+    "declare_in_root": "installation",
+    "export": "exporting",
     "evaluate": "evaluating",
     "extract": "jets.extraction",
     "generate": "simulation.generation",

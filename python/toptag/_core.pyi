@@ -1,11 +1,11 @@
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-_Network = Callable[[Mapping[str, NDArray[Any]]], NDArray[np.float32]]
+ORIGINS: tuple[str, ...]
 
 class Bdt:
     inputs: list[str]
@@ -24,6 +24,7 @@ class TagSummary:
     held_out_weight: float
 
 def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]], str]: ...
+def make_jets(view: str, /, *arrays: NDArray[Any]) -> dict[str, NDArray[Any]]: ...
 def extract(
     events: Sequence[Path],
     output: Path,
@@ -42,7 +43,7 @@ def extract(
 def tag(
     events: Sequence[Path],
     output: Path,
-    models: Sequence[tuple[Path, _Network | None]],
+    taggers: Sequence[Path],
     min_pt: float,
     extrapolate: bool,
     held_out: bool,

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from toptag._kernels import PendingOutput
 from toptag.arguments import PathLike, Paths, as_list
 from toptag.evaluation.comparison import Comparison
+from toptag.evaluation.curves import write_curves
 from toptag.evaluation.maps import write_csv
 from toptag.evaluation.results import Results
 from toptag.jets.pool import JetSources
@@ -37,5 +38,6 @@ def evaluate(
         text = comparison.results.model_dump_json(indent=2)
         (folder / "results.json").write_text(text + "\n", encoding="utf-8")
         write_csv(comparison.maps, folder / "maps")
+        write_curves(comparison.scored, folder / "roc.csv")
         write_report(comparison, folder)
     return comparison.results

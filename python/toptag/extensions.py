@@ -20,7 +20,7 @@ def needs_root(task: str) -> Iterator[None]:
 
 
 def require_torch(task: str) -> None:
-    if find_spec("torch") is None or find_spec("safetensors") is None:
+    if not all(map(find_spec, ("torch", "safetensors", "onnx"))):
         raise Error(
             f"{task} needs Torch. Install toptag with its extra: pip install '.[networks]'."
         )

@@ -1,26 +1,15 @@
 """`tag`: a friend tree with the scores of each event's fat jets."""
 
-from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toptag._kernels import DEFAULT_MIN_PT
 from toptag.arguments import PathLike, Paths, as_list, expand_paths, root_threads
-from toptag.arrays import Column, Scores
 from toptag.extensions import needs_root
-from toptag.jets.views import views_from_columns
 from toptag.progress import progress_bar
-from toptag.taggers.tagger import Tagger, load
 
 if TYPE_CHECKING:
     from toptag._core import TagSummary
-
-
-def _network_of(tagger: Tagger) -> Callable[[Mapping[str, Column]], Scores] | None:
-    if tagger.variant.network is None:
-        return None
-    scorer, view = tagger.scorer, tagger.variant.network.view
-    return lambda columns: scorer.probabilities(views_from_columns(columns, view, tagger.radius), 1)
 
 
 def tag(
@@ -45,12 +34,11 @@ def tag(
     with needs_root("Reading Delphes files"):
         from toptag import _core
 
-    taggers = [load(t) for t in as_list(tagger)]
     with progress_bar("Tagging") as bar:
         return _core.tag(
             expand_paths(events),
             Path(output),
-            [(each.path, _network_of(each)) for each in taggers],
+            [Path(folder) for folder in as_list(tagger)],
             min_pt,
             extrapolate,
             held_out,

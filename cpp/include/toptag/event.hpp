@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "toptag/jet.hpp"
@@ -10,9 +11,19 @@ namespace toptag {
 struct Event {
   std::vector<Constituent> eflow, tower;
   std::vector<Momentum> bjets;  ///< The b-tagged small-radius jets.
+
+  using Floats = std::span<const float>;
+  /// Appends tracks, or without `charge` neutral deposits or towers. Throws for unequal lengths.
+  void add(View view, Floats pt, Floats eta, Floats phi, std::span<const int> charge = {});
+  /// Appends those of the small-radius jets that have `bit` set in their Delphes BTag.
+  void add_bjets(Floats pt, Floats eta, Floats phi, Floats mass, std::span<const unsigned> btag,
+                 int bit = 0);
 };
 
 /// The event's selected fat jets, hardest first. Thread-safe.
 std::vector<Jet> find_jets(const Event& event, const JetSettings& settings);
+
+/// The jet that consists of exactly these constituents. Thread-safe.
+Jet make_jet(std::span<const Constituent> constituents, View view, bool btag);
 
 }  // namespace toptag

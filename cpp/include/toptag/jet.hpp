@@ -5,7 +5,10 @@
 #include <cstdint>
 #include <limits>
 #include <string_view>
+#include <utility>
 #include <vector>
+
+#include "toptag/cling.hpp"
 
 namespace toptag {
 
@@ -18,6 +21,11 @@ struct Constituent {
 struct Momentum {
   float pt, eta, phi, mass;
 };
+inline constexpr std::pair<std::string_view, float Momentum::*> momentum_fields[]{
+    {"pt", &Momentum::pt},
+    {"eta", &Momentum::eta},
+    {"phi", &Momentum::phi},
+    {"mass", &Momentum::mass}};
 
 /// Which detector objects a jet is made of: tracks and neutral deposits, or calorimeter towers.
 enum class View { eflow, tower };

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "toptag/cling.hpp"
+
 namespace toptag {
 
 /// A file or folder that is written aside and appears whole, by one rename, or not at all.

@@ -9,11 +9,7 @@
 
 namespace toptag {
 
-struct TagSettings {
-  /// Softer jets are not listed, unless a tagger's range reaches lower.
-  double min_pt = JetSettings{}.pt_min;
-  /// Score jets outside every range too, with the tagger whose range is nearest.
-  bool extrapolate = false;
+struct TagSettings : JetChoice {
   /// Of files that a tagger was trained on, score only the test split, instead of refusing them.
   bool held_out = false;
   /// Replace the tagger's own b-tag source, for files from another card.

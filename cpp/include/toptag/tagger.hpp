@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -21,28 +20,45 @@ struct BTagSource {
   int bit = 0;
 };
 
-/// The top probability of each jet.
-using Network = std::function<std::vector<float>(std::span<const Jet* const>)>;
+/// Which jets are listed and scored.
+struct JetChoice {
+  /// Softer jets are not listed, unless a tagger's range reaches lower.
+  double min_pt = JetSettings{}.pt_min;
+  /// Score jets outside the tagger's pT range too.
+  bool extrapolate = false;
+};
+
+struct TaggedJet : Jet {
+  float score = std::numeric_limits<float>::quiet_NaN();
+  bool scored = false;
+  bool in_range = false;  ///< Whether its pT lies in the range that the tagger was trained on.
+  /// All false for a tagger without working points.
+  bool tight = false, medium = false, loose = false;
+};
+inline constexpr std::array working_point_flags{&TaggedJet::tight, &TaggedJet::medium,
+                                                &TaggedJet::loose};
 
 /// A tagger folder. Every method is thread-safe, and copies share one loaded model.
 class Tagger {
  public:
-  /// `network` computes the output of the folder's network, if it has one.
-  explicit Tagger(const std::filesystem::path& folder, Network network = {});
+  /// Throws toptag::Error unless `folder` holds an intact tagger.
+  explicit Tagger(const std::string& folder);
+
+  /// The event's fat jets, hardest first, with their scores.
+  std::vector<TaggedJet> tag(const Event& event, const JetChoice& choice = {}) const;
+  /// Scores jets of any pT. NaN for a jet that lacks the view which the network reads.
+  std::vector<float> score(std::span<const Jet* const> jets) const;
 
   const std::filesystem::path& folder() const;
   /// How its jets are built. The pT window is the range that it was trained on.
   const JetSettings& settings() const;
   const BTagSource& btag_source() const;
   bool has_network() const;
+  bool covers(float pt) const { return settings().pt_min <= pt && pt < settings().pt_max; }
   /// The lowest passing score of each working point; empty until the tagger is calibrated.
   std::span<const float> cuts() const;
   /// The sorted keys of the events that it was trained or calibrated on.
   std::vector<std::uint64_t> seen_events() const;
-
-  bool covers(float pt) const { return settings().pt_min <= pt && pt < settings().pt_max; }
-  /// Scores jets of any pT. NaN for a jet that lacks the view which the network reads.
-  std::vector<float> score(std::span<const Jet* const> jets) const;
 
  private:
   struct Model;

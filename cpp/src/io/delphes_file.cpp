@@ -86,21 +86,12 @@ bool DelphesFile::has_eflow() const {
   return has(track) || has(photon) || has(hadron) || has(candidate);
 }
 
-std::vector<BranchSpec> DelphesFile::eflow_branches() const {
-  using namespace branches;
-  if (has(candidate) && !(has(track) && has(photon) && has(hadron))) return {candidate};
-  return {track, photon, hadron};
-}
-
 Error DelphesFile::missing(const BranchSpec& spec) const {
   if (spec.source.empty()) {
     return {path_, std::format("no branch '{}'. Delphes always writes it: keep it when skimming.",
                                spec.name)};
   }
-  std::string message = std::format(
-      "no branch '{0}'. Simulate with the line 'add Branch {1} {0} {2}' in the Delphes card's "
-      "TreeWriter",
-      spec.name, spec.source, spec.class_name);
+  std::string message = "no branch '" + spec.name + "'. " + spec.remedy();
   if (spec.class_name == "Jet") {
     message += ", or set --btag-branch to one of:";
     for (const Branch& branch : branches_) {

@@ -12,6 +12,11 @@ namespace toptag {
 struct BranchSpec {
   std::string name, class_name;
   std::string source;  ///< The module array that the stock ATLAS card writes to it.
+
+  std::string remedy() const {
+    return "Simulate with the line 'add Branch " + source + " " + name + " " + class_name +
+           "' in the Delphes card's TreeWriter";
+  }
 };
 
 namespace branches {
@@ -25,6 +30,13 @@ inline const BranchSpec candidate{"ParticleFlowCandidate", "ParticleFlowCandidat
                                   "EFlowMerger/eflow"};
 inline BranchSpec jets(const std::string& name = "Jet") {
   return {name, "Jet", "UniqueObjectFinder/jets"};
+}
+
+/// The branches that make up the eflow view, given a test of which ones there are.
+template <class Has>
+std::vector<BranchSpec> eflow(Has has) {
+  if (has(candidate) && !(has(track) && has(photon) && has(hadron))) return {candidate};
+  return {track, photon, hadron};
 }
 }  // namespace branches
 
@@ -43,7 +55,6 @@ class DelphesFile {
   bool has(const BranchSpec& spec) const { return find(spec) != nullptr; }
   /// Whether any part of the eflow view is there.
   bool has_eflow() const;
-  std::vector<BranchSpec> eflow_branches() const;
   /// Throws, naming the remedy, if the branch or the member is missing or of another type.
   const Leaf& leaf(const BranchSpec& spec, const std::string& member) const;
 

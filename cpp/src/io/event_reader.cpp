@@ -5,24 +5,20 @@
 #include <format>
 
 namespace toptag {
-namespace {
-
-std::uint32_t bit_mask(int bit) {
-  if (bit < 0 || bit > 31) throw Error(std::format("There is no BTag bit {}. Give 0 to 31.", bit));
-  return 1u << bit;
-}
-
-}  // namespace
 
 EventReader::EventReader(const DelphesFile& file, const ReadPlan& plan)
     : file_(file),
       records_(file.path()),
-      btag_mask_(bit_mask(plan.btag.bit)),
+      btag_bit_(plan.btag.bit),
       number_(open<std::int64_t>(branches::event, "Number")),
       weight_(open<float>(branches::event, "Weight")),
       boundaries_(&file.leaf(branches::event, "Weight").first_entries) {
+  if (btag_bit_ < 0 || btag_bit_ > 31) {
+    throw Error(std::format("There is no BTag bit {}. Give 0 to 31.", btag_bit_));
+  }
   if (plan.eflow) {
-    for (const BranchSpec& spec : file.eflow_branches()) eflow_.push_back(open_constituents(spec));
+    const auto has = [&](const BranchSpec& spec) { return file.has(spec); };
+    for (const BranchSpec& spec : branches::eflow(has)) eflow_.push_back(open_constituents(spec));
   }
   if (plan.tower) tower_.push_back(open_constituents(branches::tower));
   if (plan.btag.branch != "none") {
@@ -95,17 +91,14 @@ std::uint64_t EventReader::key(std::int64_t entry) {
   return XXH3_64bits(&empty_event, sizeof empty_event);
 }
 
-void EventReader::read_constituents(std::span<Constituents> sources, std::int64_t entry,
-                                    std::vector<Constituent>& into) const {
-  into.clear();
+void EventReader::read_constituents(View view, std::span<Constituents> sources,
+                                    std::int64_t entry) {
   for (auto& [directions, charge] : sources) {
     const auto pt = directions.pt[entry], eta = directions.eta[entry], phi = directions.phi[entry];
     const auto charges = charge ? (*charge)[entry] : std::span<const std::int32_t>();
     require_lengths(entry,
                     {pt.size(), eta.size(), phi.size(), charge ? charges.size() : pt.size()});
-    for (std::size_t i = 0; i < pt.size(); ++i) {
-      into.push_back({pt[i], eta[i], phi[i], static_cast<std::int8_t>(charge ? charges[i] : 0)});
-    }
+    event_.add(view, pt, eta, phi, charges);
   }
 }
 
@@ -115,15 +108,15 @@ void EventReader::read_bjets(std::int64_t entry) {
   const auto mass = masses[entry];
   const auto bits = tags[entry];
   require_lengths(entry, {pt.size(), eta.size(), phi.size(), mass.size(), bits.size()});
-  event_.bjets.clear();
-  for (std::size_t i = 0; i < pt.size(); ++i) {
-    if (bits[i] & btag_mask_) event_.bjets.push_back({pt[i], eta[i], phi[i], mass[i]});
-  }
+  event_.add_bjets(pt, eta, phi, mass, bits, btag_bit_);
 }
 
 const Event& EventReader::event(std::int64_t entry) {
-  read_constituents(eflow_, entry, event_.eflow);
-  read_constituents(tower_, entry, event_.tower);
+  event_.eflow.clear();
+  event_.tower.clear();
+  event_.bjets.clear();
+  read_constituents(View::eflow, eflow_, entry);
+  read_constituents(View::tower, tower_, entry);
   if (bjets_) read_bjets(entry);
   return event_;
 }

@@ -58,14 +58,13 @@ class EventReader {
   }
   Directions open_directions(const BranchSpec& spec);
   Constituents open_constituents(const BranchSpec& spec);
-  void read_constituents(std::span<Constituents> sources, std::int64_t entry,
-                         std::vector<Constituent>& into) const;
+  void read_constituents(View view, std::span<Constituents> sources, std::int64_t entry);
   void read_bjets(std::int64_t entry);
   void require_lengths(std::int64_t entry, std::initializer_list<std::size_t> lengths) const;
 
   const DelphesFile& file_;
   RecordFile records_;
-  std::uint32_t btag_mask_;
+  int btag_bit_;
   LeafReader<std::int64_t> number_;
   LeafReader<float> weight_;
   std::vector<Directions> key_sources_;

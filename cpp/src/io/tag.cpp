@@ -17,10 +17,8 @@ struct EventRow {
   double weight;
   std::int32_t jet_count;
 };
-struct JetRow {
-  Jet jet;
+struct JetRow : TaggedJet {
   bool withheld;
-  Verdict verdict;
 };
 
 Table friend_table(const std::vector<EventRow>& events, const std::vector<JetRow>& jets,
@@ -32,14 +30,13 @@ Table friend_table(const std::vector<EventRow>& events, const std::vector<JetRow
   const auto add = [&](std::string_view name, auto field) {
     table.add_lists(std::string(name), "n_jets", jets, field);
   };
-  add("pt", [](const JetRow& row) { return row.jet.momentum.pt; });
-  add("eta", [](const JetRow& row) { return row.jet.momentum.eta; });
-  add("phi", [](const JetRow& row) { return row.jet.momentum.phi; });
-  add("mass", [](const JetRow& row) { return row.jet.momentum.mass; });
-  add("score", [](const JetRow& row) { return row.verdict.score; });
-  add("scored", [](const JetRow& row) { return row.verdict.scored(); });
+  for (const auto& [name, member] : momentum_fields) {
+    add(name, [&](const JetRow& row) { return row.momentum.*member; });
+  }
+  add("score", &JetRow::score);
+  add("scored", &JetRow::scored);
   for (std::size_t point = 0; calibrated && point < working_point_names.size(); ++point) {
-    add(working_point_names[point], [&](const JetRow& row) { return row.verdict.passes[point]; });
+    add(working_point_names[point], working_point_flags[point]);
   }
   return table;
 }
@@ -104,15 +101,11 @@ class FriendFiles {
 };
 
 void judge(std::vector<JetRow>& rows, const Lineup& lineup) {
-  std::vector<const Jet*> jets;
-  for (const JetRow& row : rows) {
-    if (!row.withheld) jets.push_back(&row.jet);
-  }
-  const std::vector<Verdict> verdicts = lineup.judge(jets);
-  auto next = verdicts.begin();
+  std::vector<TaggedJet*> jets;
   for (JetRow& row : rows) {
-    if (!row.withheld) row.verdict = *next++;
+    if (!row.withheld) jets.push_back(&row);
   }
+  lineup.judge(jets);
 }
 
 void count(TagSummary& summary, const std::vector<EventRow>& events,
@@ -120,12 +113,12 @@ void count(TagSummary& summary, const std::vector<EventRow>& events,
   summary.events += events.size();
   summary.withheld_events += std::ranges::count(events, 0.0, &EventRow::weight);
   summary.jets += jets.size();
-  for (const auto& [jet, withheld, verdict] : jets) {
-    summary.scored += verdict.scored();
-    summary.out_of_range += !withheld && !verdict.in_range;
-    summary.without_view += verdict.in_range && !verdict.scored();
+  for (const JetRow& jet : jets) {
+    summary.scored += jet.scored;
+    summary.out_of_range += !jet.withheld && !jet.in_range && !jet.scored;
+    summary.without_view += jet.in_range && !jet.scored;
     for (std::size_t point = 0; point < summary.passed.size(); ++point) {
-      summary.passed[point] += verdict.passes[point];
+      summary.passed[point] += jet.*working_point_flags[point];
     }
   }
 }
@@ -134,9 +127,8 @@ void count(TagSummary& summary, const std::vector<EventRow>& events,
 
 TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& taggers,
                const fs::path& output, const TagSettings& settings, const RunOptions& options) {
-  const Lineup lineup(taggers, settings.extrapolate);
-  const JetSettings jet_settings = lineup.jet_settings(settings.min_pt);
-  check_settings(jet_settings);
+  const Lineup lineup(taggers, settings);
+  const JetSettings& jet_settings = lineup.jet_settings();
   if (events.size() > 1 && output.extension() == ".root") {
     throw Error(output, "several inputs give one friend file each. Name a folder for them.");
   }
@@ -161,7 +153,7 @@ TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& t
       std::vector<Jet> jets = search_entry(*block.reader, entry, jet_settings, false).selected;
       event_rows.push_back(
           {block.reader->number(entry), weight, static_cast<std::int32_t>(jets.size())});
-      for (Jet& jet : jets) jet_rows.push_back({std::move(jet), weight == 0});
+      for (Jet& jet : jets) jet_rows.push_back({{std::move(jet)}, weight == 0});
     }
     judge(jet_rows, lineup);
     return [&, file = block.file, events = std::move(event_rows), jets = std::move(jet_rows)] {

@@ -3,7 +3,6 @@
 #include <fastjet/ClusterSequence.hh>
 #include <iostream>
 #include <mutex>
-#include <tuple>
 
 namespace toptag {
 
@@ -59,10 +58,7 @@ Cluster AntiKtJets::cluster(std::size_t rank) const {
       open.insert(open.end(), {step.parent1, step.parent2});
     }
   }
-  std::ranges::sort(jet.particles, std::greater{}, [](const Particle& particle) {
-    const Constituent& c = particle.stored;
-    return std::tuple(c.pt, c.eta, c.phi, c.charge);
-  });
+  sort_by_pt(jet.particles);
   return jet;
 }
 

@@ -43,8 +43,15 @@ JetView to_view(const Cluster& jet, std::span<const Cluster> subjets) {
   return view;
 }
 
+void describe(Jet& jet, const Cluster& cluster, View view, bool btag) {
+  const std::vector<Cluster> subjets = trimmed_subjets(cluster);
+  jet.momentum = cluster.p.momentum();
+  jet.features = compute_features(cluster, subjets, btag);
+  (view == View::eflow ? jet.eflow : jet.tower) = to_view(cluster, subjets);
+}
+
 Jet build_jet(const Cluster& cluster, int rank, const Event& event, const JetSettings& settings) {
-  Jet jet{.momentum = cluster.p.momentum(), .rank = rank};
+  Jet jet{.rank = rank};
   bool btag = false;
   for (const Momentum& bjet : event.bjets) {
     check_direction("b-tagged jet", bjet.pt, bjet.eta, bjet.phi);
@@ -52,9 +59,7 @@ Jet build_jet(const Cluster& cluster, int rank, const Event& event, const JetSet
     btag |= apart < settings.radius;
     if (apart < settings.radius + bjet_reach) jet.bjets.push_back(bjet);
   }
-  const std::vector<Cluster> subjets = trimmed_subjets(cluster);
-  jet.features = compute_features(cluster, subjets, btag);
-  (settings.eflow ? jet.eflow : jet.tower) = to_view(cluster, subjets);
+  describe(jet, cluster, settings.eflow ? View::eflow : View::tower, btag);
   return jet;
 }
 
@@ -113,6 +118,16 @@ FoundJets search_event(const Event& event, const JetSettings& settings, bool nee
     attach_towers(found, event.tower, settings.radius);
   }
   return found;
+}
+
+Jet make_jet(std::span<const Constituent> constituents, View view, bool btag) {
+  Cluster cluster{{}, to_particles(constituents)};
+  sort_by_pt(cluster.particles);
+  for (const Particle& particle : cluster.particles) cluster.p = cluster.p + particle.p;
+  if (!(cluster.p.pt() > 0)) throw Error("it has no constituents, or their pT cancels");
+  Jet jet{};
+  describe(jet, cluster, view, btag);
+  return jet;
 }
 
 std::vector<Jet> find_jets(const Event& event, const JetSettings& settings) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "kernels/simd/dispatch.hpp"
@@ -62,6 +63,14 @@ struct Particle {
   }
   Axis axis() const { return {stored.eta, stored.phi}; }
 };
+
+/// Ties are broken too, so that the order does not depend on that of the input.
+inline void sort_by_pt(std::span<Particle> particles) {
+  std::ranges::sort(particles, std::greater{}, [](const Particle& particle) {
+    const Constituent& c = particle.stored;
+    return std::tuple(c.pt, c.eta, c.phi, c.charge);
+  });
+}
 
 /// Particles laid out for the vector kernels.
 class PointColumns {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jets/finder.hpp"
 #include "toptag/error.hpp"
 
 namespace toptag {
@@ -27,23 +28,17 @@ void check_pair(const Tagger& a, const Tagger& b) {
 
 }  // namespace
 
-Lineup::Lineup(std::span<const Tagger> taggers, bool extrapolate)
-    : taggers_(taggers), extrapolate_(extrapolate) {
+Lineup::Lineup(std::span<const Tagger> taggers, const JetChoice& choice)
+    : taggers_(taggers), extrapolate_(choice.extrapolate) {
   if (taggers.empty()) throw Error("No tagger was given.");
+  const JetSettings& first = taggers[0].settings();
+  settings_ = {.radius = first.radius, .pt_min = choice.min_pt, .eflow = first.eflow};
   for (std::size_t i = 0; i < taggers.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) check_pair(taggers[j], taggers[i]);
+    settings_.pt_min = std::min(settings_.pt_min, taggers[i].settings().pt_min);
+    settings_.tower |= taggers[i].settings().tower;
   }
-}
-
-JetSettings Lineup::jet_settings(double min_pt) const {
-  JetSettings settings{.radius = taggers_[0].settings().radius,
-                       .pt_min = min_pt,
-                       .eflow = taggers_[0].settings().eflow};
-  for (const Tagger& tagger : taggers_) {
-    settings.pt_min = std::min(settings.pt_min, tagger.settings().pt_min);
-    settings.tower |= tagger.settings().tower;
-  }
-  return settings;
+  check_settings(settings_);
 }
 
 const Tagger* Lineup::tagger_for(float pt) const {
@@ -54,25 +49,22 @@ const Tagger* Lineup::tagger_for(float pt) const {
   return extrapolate_ || nearest.covers(pt) ? &nearest : nullptr;
 }
 
-std::vector<Verdict> Lineup::judge(std::span<const Jet* const> jets) const {
-  std::vector<Verdict> verdicts(jets.size());
+void Lineup::judge(std::span<TaggedJet* const> jets) const {
   for (const Tagger& tagger : taggers_) {
-    std::vector<const Jet*> own;
-    std::vector<Verdict*> places;
-    for (std::size_t i = 0; i < jets.size(); ++i) {
-      if (tagger_for(jets[i]->momentum.pt) != &tagger) continue;
-      own.push_back(jets[i]);
-      places.push_back(&verdicts[i]);
-    }
-    const std::vector<float> scores = tagger.score(own);
+    std::vector<TaggedJet*> own;
+    std::ranges::copy_if(jets, std::back_inserter(own),
+                         [&](const Jet* jet) { return tagger_for(jet->momentum.pt) == &tagger; });
+    const std::vector<float> scores = tagger.score(std::vector<const Jet*>(own.begin(), own.end()));
     for (std::size_t i = 0; i < own.size(); ++i) {
-      *places[i] = {scores[i], true};
+      TaggedJet& jet = *own[i];
+      jet.score = scores[i];
+      jet.scored = !std::isnan(jet.score);
+      jet.in_range = tagger.covers(jet.momentum.pt);
       for (std::size_t point = 0; point < tagger.cuts().size(); ++point) {
-        places[i]->passes[point] = scores[i] >= tagger.cuts()[point];
+        jet.*working_point_flags[point] = jet.score >= tagger.cuts()[point];
       }
     }
   }
-  return verdicts;
 }
 
 }  // namespace toptag

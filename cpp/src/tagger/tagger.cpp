@@ -10,6 +10,9 @@
 #include <optional>
 #include <sstream>
 
+#include "jets/finder.hpp"
+#include "tagger/lineup.hpp"
+#include "tagger/onnx_network.hpp"
 #include "toptag/bdt.hpp"
 #include "toptag/error.hpp"
 
@@ -36,8 +39,7 @@ struct Tagger::Model {
   JetSettings settings;
   BTagSource btag;
   std::vector<float> cuts;
-  std::optional<View> network_view;
-  Network network;
+  std::optional<OnnxNetwork> network;
   std::optional<Bdt> bdt;
   std::vector<std::size_t> bdt_columns;
 
@@ -66,25 +68,27 @@ void Tagger::Model::read(const nlohmann::json& manifest) {
     for (const auto name : working_point_names) cuts.push_back(points.at(name).at("cut"));
   }
   if (const auto& entry = manifest.at("network"); !entry.is_null()) {
-    network_view = entry.at("view") == "eflow" ? View::eflow : View::tower;
+    const View view = entry.at("view") == "eflow" ? View::eflow : View::tower;
+    network.emplace(read_file(folder / "model.onnx"), view, settings.radius);
   }
-  settings.tower = !settings.eflow || network_view == View::tower;
+  settings.tower = !settings.eflow || (network && network->view() == View::tower);
   if (!manifest.at("bdt").is_null()) read_bdt();
-  if (!bdt && !network_view) throw damaged(folder, "it has no model");
+  if (!bdt && !network) throw damaged(folder, "it has no model");
 }
 
 void Tagger::Model::read_bdt() {
   bdt = Bdt::load(folder / "bdt.xml");
   for (const std::string& input : bdt->inputs) {
     const std::size_t column = std::ranges::find(feature_names, input) - feature_names.begin();
-    if (column == network_column && !(input == "score" && network_view)) {
+    if (column == network_column && !(input == "score" && network)) {
       throw damaged(folder, "its BDT needs the unknown input " + input);
     }
     bdt_columns.push_back(column);
   }
 }
 
-Tagger::Tagger(const fs::path& folder, Network network) {
+Tagger::Tagger(const std::string& name) {
+  const fs::path folder = name;
   if (!fs::is_regular_file(folder / "tagger.json")) {
     throw Error(folder, "not a tagger (no tagger.json). Give a folder that 'toptag train' wrote.");
   }
@@ -92,17 +96,18 @@ Tagger::Tagger(const fs::path& folder, Network network) {
   model->folder = folder;
   try {
     model->read(nlohmann::json::parse(read_file(folder / "tagger.json")));
-  } catch (const nlohmann::json::exception& problem) {
-    throw damaged(folder, std::string("tagger.json: ") + problem.what());
+  } catch (const Error&) {
+    throw;
+  } catch (const std::exception& problem) {  // From the JSON parser or from ONNX Runtime.
+    throw damaged(folder, problem.what());
   }
-  model->network = std::move(network);
   model_ = std::move(model);
 }
 
 const fs::path& Tagger::folder() const { return model_->folder; }
 const JetSettings& Tagger::settings() const { return model_->settings; }
 const BTagSource& Tagger::btag_source() const { return model_->btag; }
-bool Tagger::has_network() const { return model_->network_view.has_value(); }
+bool Tagger::has_network() const { return model_->network.has_value(); }
 std::span<const float> Tagger::cuts() const { return model_->cuts; }
 
 std::vector<std::uint64_t> Tagger::seen_events() const {
@@ -113,17 +118,9 @@ std::vector<std::uint64_t> Tagger::seen_events() const {
 }
 
 std::vector<float> Tagger::score(std::span<const Jet* const> jets) const {
-  std::vector<float> scores(jets.size(), NAN);
-  if (has_network()) {
-    const auto has_view = [&](const Jet* jet) {
-      return !jet->view(*model_->network_view).constituents.empty();
-    };
-    std::vector<const Jet*> visible;
-    std::ranges::copy_if(jets, std::back_inserter(visible), has_view);
-    const std::vector<float> outputs = visible.empty() ? scores : model_->network(visible);
-    for (std::size_t i = 0, next = 0; i < jets.size(); ++i) {
-      if (has_view(jets[i])) scores[i] = outputs.at(next++);
-    }
+  std::vector<float> scores(jets.size());
+  for (std::size_t i = 0; has_network() && i < jets.size(); ++i) {
+    scores[i] = model_->network->probability(*jets[i]);
   }
   if (model_->bdt) {
     std::vector<float> inputs;
@@ -135,6 +132,22 @@ std::vector<float> Tagger::score(std::span<const Jet* const> jets) const {
     model_->bdt->forest.score(inputs, scores);
   }
   return scores;
+}
+
+std::vector<TaggedJet> Tagger::tag(const Event& event, const JetChoice& choice) const {
+  const Lineup lineup({this, 1}, choice);
+  std::vector<Jet> found;
+  try {
+    found = search_event(event, lineup.jet_settings(), false).selected;
+  } catch (const Error& problem) {
+    throw Error(std::string("The event cannot be tagged: ") + problem.what() + ".");
+  }
+  std::vector<TaggedJet> jets;
+  std::vector<TaggedJet*> pointers;
+  jets.reserve(found.size());
+  for (Jet& jet : found) pointers.push_back(&jets.emplace_back(std::move(jet)));
+  lineup.judge(pointers);
+  return jets;
 }
 
 }  // namespace toptag

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from toptag._kernels import Error
-from toptag.cli import demo, events, study, taggers
+from toptag.cli import config, demo, events, study, taggers
 from toptag.cli.options import JetListCommand
 
 app = typer.Typer(
@@ -27,7 +27,9 @@ for command in (
     taggers.evaluate,
     events.tag,
     study.study,
+    taggers.export,
     events.info,
+    config.config,
     demo.demo,
 ):
     app.command(cls=JetListCommand)(command)

@@ -105,3 +105,14 @@ def evaluate(
         variations.setdefault(name, []).append(pattern)
     results = toptag.evaluate(taggers, jets, variations=variations, output=output, threads=threads)
     terminal.show_results(results, output)
+
+
+def export(
+    tagger: Annotated[Path, Argument(help="A tagger with a network.")], output: Output
+) -> None:
+    """Write a tagger's network as an ONNX file."""
+    toptag.export(tagger, output=output)
+    source = toptag.load(tagger)
+    print(f"{output}: the network of {source.name}, for R = {source.radius:g} jets")
+    if source.variant.bdt:
+        print(f"Its output is the input 'score' of the BDT in {tagger / 'bdt.xml'}.")

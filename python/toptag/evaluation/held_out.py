@@ -44,7 +44,7 @@ class HeldOutJets:
         names = short_names([part.path for part in given.parts])
         files = {
             name: FileSummary(
-                label=given.parts[i].record.label,
+                label=str(given.parts[i].record.label),
                 jets=len(given.parts[i]),
                 test_jets=len(pool.parts[i]),
                 test_split_only=pool.factors[i] > 1.5,

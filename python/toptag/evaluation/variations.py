@@ -132,7 +132,7 @@ def hard_process(nominal: Pool, varied: Pool) -> HardProcess:
         ]
         for pool in (nominal, varied)
     ]
-    if not all(records[0] + records[1]):
+    if not (all(records) and all(records[0] + records[1])):
         return "unknown"
     ours, theirs = ({record.get("lhe_digest") for record in side} for side in records)
     if ours == theirs and None not in ours:

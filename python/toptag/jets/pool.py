@@ -35,6 +35,8 @@ class Pool:
             parts.extend([source] if isinstance(source, Jets) else map(Jets, expand_paths(source)))
         if not parts:
             raise Error("No jet file was given.")
+        if any(part.record.label is None for part in parts):
+            raise Error("Jets without a label can only be scored. Give from_arrays a label.")
         for first, second in combinations(parts, 2):
             _check_pair(first, second)
         pool = cls(parts, [1.0] * len(parts))
@@ -162,7 +164,7 @@ class Pool:
         """Refuse slices whose relative sizes are unknown."""
         for first, second in combinations(self.parts, 2):
             a, b = first.record, second.record
-            if a.label == b.label and a.xsec is None and a.pt != b.pt:
+            if a.label == b.label and a.xsec is None and a.pt != b.pt and a.inputs:
                 raise Error(
                     f"{first.path} and {second.path}: their pT windows differ, so their weights "
                     "do not add up to one spectrum. Extract each with --xsec."

@@ -32,7 +32,8 @@ class JetRecord(Record):
     KIND: ClassVar[str] = "jet file"
     FORMAT: ClassVar[int] = JET_FILE_FORMAT
 
-    label: Literal["top", "qcd"]
+    label: Literal["top", "qcd"] | None
+    """None for jets from arrays that are only to be scored."""
     radius: float
     pt: tuple[float, float]
     leading: bool

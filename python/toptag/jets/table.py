@@ -8,9 +8,18 @@ from typing import Any, NamedTuple, Self, get_args, overload
 import awkward as ak
 import numpy as np
 
-from toptag._kernels import GRAPH_NODES, IMAGE_STEPS, SPLITS, Error, JetViews, split_of
-from toptag.arguments import PathLike
+from toptag._kernels import (
+    DEFAULT_RADIUS,
+    GRAPH_NODES,
+    IMAGE_STEPS,
+    SPLITS,
+    Error,
+    JetViews,
+    split_of,
+)
+from toptag.arguments import PathLike, Window
 from toptag.arrays import Column, Indices, Mask, Scores
+from toptag.jets.from_arrays import build_jets
 from toptag.jets.record import View
 from toptag.jets.storage import JetFile, StoredColumns
 from toptag.jets.views import views_from_columns
@@ -43,6 +52,48 @@ class Jets:
         self._rows: Indices | None = None
         self._views: dict[str, JetViews] = {}  # Of the whole file; selections share them.
 
+    @classmethod
+    def from_arrays(
+        cls,
+        pt: Any,
+        eta: Any,
+        phi: Any,
+        charge: Any = None,
+        *,
+        label: str | None = None,
+        view: str = "eflow",
+        radius: float = DEFAULT_RADIUS,
+        btag: Any = None,
+        weight: Any = None,
+        contained: Any = None,
+        event: Any = None,
+        pt_range: Window | None = None,
+    ) -> Self:
+        """Jets that are already clustered, from one row of massless constituents for each.
+
+        The rows are Awkward lists, or NumPy rows padded with a `pt` (GeV) of 0. The "eflow" view
+        needs `charge`; use `view="tower"` without it. `label` is "top" or "qcd" for training.
+        `btag`, `weight` and `contained` (true by default for top jets) have one value a jet. Jets
+        with the same `event` value stay in one split. `pt_range` is the window that the jets were
+        selected in; by default, what they span.
+        """
+        jets = cls.__new__(cls)
+        jets.record, jets._columns = build_jets(
+            {"pt": pt, "eta": eta, "phi": phi, "charge": charge},
+            {"btag": btag, "weight": weight, "contained": contained, "event": event},
+            label,
+            view,
+            radius,
+            pt_range,
+        )
+        jets.path, jets.tops, jets._rows, jets._views = (
+            Path(f"<{label or 'unlabelled'} arrays>"),
+            {},
+            None,
+            {},
+        )
+        return jets
+
     def __len__(self) -> int:
         return self.record.cut_flow.selected if self._rows is None else len(self._rows)
 
@@ -66,11 +117,16 @@ class Jets:
         )
         return selection
 
+    def _counter(self, name: str) -> str | None:
+        """The column that holds the lengths of a column of lists."""
+        counter = f"n_{name.rpartition('_')[0]}"
+        return counter if counter in self._columns else None
+
     def _column(self, name: str) -> Any:
         if name not in self._columns:
             raise KeyError(f"{self.path} has no column {name!r}. It has: {' '.join(self.columns)}")
         values: Any = self._columns[name]
-        if (counter := f"n_{name.rpartition('_')[0]}") in self._columns:
+        if counter := self._counter(name):
             values = ak.unflatten(values, self._columns[counter])
         return values if self._rows is None else values[self._rows]
 
@@ -113,3 +169,15 @@ class Jets:
         if unknown := set(names) - set(SPLITS):
             raise Error(f"Unknown split {unknown.pop()!r}. Choose from: {' '.join(SPLITS)}.")
         return np.isin(split_of(self["key"]), [SPLITS.index(name) for name in names])
+
+    def to_awkward(self) -> Any:
+        """One record a jet, with every column."""
+        return ak.Array({name: self[name] for name in self.columns})
+
+    def to_pandas(self) -> Any:
+        """A data frame of the columns that have one value a jet."""
+        import pandas
+
+        return pandas.DataFrame(
+            {name: self[name] for name in self.columns if not self._counter(name)}
+        )

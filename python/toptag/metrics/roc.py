@@ -7,6 +7,8 @@ import numpy as np
 from toptag.metrics.estimate import LIMIT_TAIL, Estimate
 from toptag.metrics.rates import Sample, clopper_pearson
 
+CURVE_EFFICIENCIES = [percent / 100 for percent in (*range(10, 90, 2), *range(90, 100))]
+
 
 def _symmetric(value: float, variance: float, smallest_size: float) -> Estimate:
     # A sample that happens to be separated perfectly still leaves one event's worth of doubt.
@@ -66,3 +68,7 @@ def efficiency_at(signal: Sample, background: Sample, wanted_rejection: float) -
         return Estimate()
     rate, low, high = _rate_where(signal, background, 1 / wanted_rejection)
     return Estimate(value=rate, low=low, high=high)
+
+
+def curve(signal: Sample, background: Sample) -> list[Estimate]:
+    return [rejection(signal, background, efficiency) for efficiency in CURVE_EFFICIENCIES]

@@ -7,14 +7,26 @@ statistics over all pairs follow from sums over nodes.
 import math
 from dataclasses import dataclass
 
+import onnx
 import torch
 from torch import Tensor, nn
+from torch.nn.utils import fuse_linear_bn_eval
 
 from toptag._kernels import GRAPH_NODES, JetViews
 from toptag._kernels import PAIR_WIDTH as WIDTH
+from toptag.nn import pairs_onnx
 from toptag.nn.network import Network, Recipe
 from toptag.nn.normalisation import update_running_statistics
-from toptag.nn.pairs import FusedPairs, MessageLayers, Pairs, TensorPairs, compress
+from toptag.nn.onnx_graph import DOMAIN, DOUBLE, OnnxGraph
+from toptag.nn.pairs import (
+    FusedPairs,
+    MessageLayers,
+    Pairs,
+    TensorPairs,
+    compress,
+    padded,
+    weight_rows,
+)
 
 BLOCKS = 6
 STEP_SIZE = 0.005
@@ -90,12 +102,15 @@ class Block(nn.Module):
         psi, psi_sums = graph.pairs.invariants(x)
         with torch.autocast(h.device.type, enabled=False):
             own, other, slopes = self._first_layer(h, psi, psi_sums, graph.members)
-        shift = (self.shift_hidden, self.shift) if self.moves else None
-        layers = MessageLayers(self.message, self.gate, shift)
-        messages, moved = graph.pairs.exchange(x, own, other, psi, slopes, layers)
+        messages, moved = graph.pairs.exchange(x, own, other, psi, slopes, self._layers)
         with torch.autocast(h.device.type, enabled=False):
             h = h + self.update(torch.cat([h, messages, graph.scalars], 1))
         return h, x if moved is None else x + STEP_SIZE * moved
+
+    @property
+    def _layers(self) -> MessageLayers:
+        shift = (self.shift_hidden, self.shift) if self.moves else None
+        return MessageLayers(self.message, self.gate, shift)
 
     def _first_layer(
         self, h: Tensor, psi: Tensor, psi_sums: Tensor, members: Tensor
@@ -110,6 +125,18 @@ class Block(nn.Module):
             update_running_statistics(norm, mean, variance, count)
         scale = norm.weight * torch.rsqrt(variance + norm.eps)
         return (own - mean) * scale + norm.bias, other * scale, slopes * scale
+
+    def to_onnx(self, g: OnnxGraph, h: str, x: str, scalars: str) -> tuple[str, str]:
+        folded = fuse_linear_bn_eval(self.pair, self.pair_norm)
+        own_weight, other_weight, slopes = torch.split(folded.weight.T, WIDTH)
+        own = g.Gemm(h, padded(own_weight), padded(folded.bias))
+        inputs = x, own, g.MatMul(h, padded(other_weight)), weight_rows(slopes, self._layers)
+        sums, moved = g.node(pairs_onnx.EXCHANGE, inputs, 2, domain=DOMAIN, moves=int(self.moves))
+        first, norm, _, last = self.update
+        assert isinstance(norm, nn.BatchNorm1d)
+        joined = g.Concat(h, g.Slice(sums, [0], [WIDTH], [1]), scalars, axis=1)
+        h = g.Add(h, g.linear(g.Relu(g.norm(g.linear(joined, first), norm)), last))
+        return h, g.Add(x, g.Mul(moved, STEP_SIZE)) if self.moves else x
 
 
 class LorentzNet(Network):
@@ -133,19 +160,13 @@ class LorentzNet(Network):
         """From padded constituents: momenta (jets, nodes, 4), charges and mask (jets, nodes)."""
         return self.logits(self.graph(momenta, charges, mask))
 
-    def padded_nodes(
-        self, momenta: Tensor, charges: Tensor, mask: Tensor
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The four-momenta, scalars and mask of the two beams followed by the constituents."""
+    def graph(self, momenta: Tensor, charges: Tensor, mask: Tensor) -> Graph:
         beams = torch.tensor(BEAMS, dtype=torch.float64, device=momenta.device)
-        x = torch.cat([beams.expand(momenta.shape[0], 2, 4), momenta.double()], 1)
+        x = torch.cat([beams.expand(len(momenta), 2, 4), momenta.double()], 1)
         charges = charges.to(self.embedding.weight.dtype)
         is_beam = nn.functional.pad(torch.zeros_like(charges), (2, 0), value=1.0)
         scalars = compress(torch.stack([nn.functional.pad(charges, (2, 0)), is_beam], -1))
-        return x, scalars, nn.functional.pad(mask.to(charges.dtype), (2, 0), value=1.0) > 0
-
-    def graph(self, momenta: Tensor, charges: Tensor, mask: Tensor) -> Graph:
-        x, scalars, mask = self.padded_nodes(momenta, charges, mask)
+        mask = nn.functional.pad(mask, (2, 0), value=True)
         sizes = mask.sum(1)
         jets = torch.arange(len(sizes), device=sizes.device)
         members = (torch.repeat_interleave(sizes) == jets[:, None]).to(scalars.dtype)
@@ -164,3 +185,23 @@ class LorentzNet(Network):
         with torch.autocast(graph.x.device.type, enabled=False):
             logits: Tensor = self.head(graph.members @ h / graph.members.sum(1, keepdim=True))
         return logits
+
+    def to_onnx(self) -> onnx.ModelProto:
+        g = OnnxGraph()
+        g.functions.append(pairs_onnx.exchange_function())
+        momenta = g.input(
+            "momenta", ["constituents", 4], "E, px, py, pz in GeV of the 200 hardest."
+        )
+        charges = g.input("charges", ["constituents"], "0 for neutral deposits and towers.")
+        x = g.Concat(BEAMS, g.Cast(momenta, to=DOUBLE), axis=0)
+        of_constituents = g.Pad(g.Unsqueeze(charges, [1]), [0, 0, 0, 1])
+        scalars = g.Concat(torch.tensor([[0.0, 1], [0, 1]]), of_constituents, axis=0)
+        scalars = pairs_onnx.compress(g, scalars, torch.tensor(1.0))
+        h = g.linear(scalars, self.embedding)
+        for block in self.blocks:
+            assert isinstance(block, Block)
+            h, x = block.to_onnx(g, h, x, scalars)
+        hidden = g.Relu(g.linear(g.ReduceMean(h, [0]), self.head[0]))
+        return g.as_model(
+            g.linear(hidden, self.head[3]), 1, "A LorentzNet top tagger, for one jet."
+        )

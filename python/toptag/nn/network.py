@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar
 
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -41,6 +42,10 @@ class Network(nn.Module, ABC):
     @staticmethod
     @abstractmethod
     def inputs(jets: JetViews) -> tuple[Tensor, ...]: ...
+
+    @abstractmethod
+    def to_onnx(self) -> onnx.ModelProto:
+        """The network in eval mode, from the C++ core's inputs to the top probability."""
 
     def predictor(self) -> Predictor:
         """The fastest way to this network's output with its present weights, in eval mode."""

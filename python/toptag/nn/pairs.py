@@ -127,7 +127,7 @@ def _apply(
     return outputs
 
 
-def _padded(rows: Tensor) -> Tensor:
+def padded(rows: Tensor) -> Tensor:
     return functional.pad(rows, (0, PAIR_STRIDE - PAIR_WIDTH))
 
 
@@ -137,7 +137,7 @@ def weight_rows(slopes: Tensor, layers: MessageLayers) -> Tensor:
     first, second = layers.shift or (layers.message, layers.gate)
     gate_bias = functional.pad(layers.gate.bias, (0, PAIR_WIDTH - 1))
     rows = [layers.message.weight.T, first.weight.T, slopes, layers.message.bias]
-    return _padded(torch.vstack([*rows, layers.gate.weight, gate_bias, first.bias, second.weight]))
+    return padded(torch.vstack([*rows, layers.gate.weight, gate_bias, first.bias, second.weight]))
 
 
 class FusedPairs:
@@ -163,8 +163,8 @@ class FusedPairs:
         sums, shifts = _apply(
             partial(batch.messages, moves, self._mixed),
             partial(batch.messages_backward, moves, self._mixed),
-            _padded(own),
-            _padded(other),
+            padded(own),
+            padded(other),
             psi,
             weight_rows(slopes, layers),
         )

@@ -1,13 +1,16 @@
 """The paper's ResNet on jet images."""
 
 import copy
+from typing import Any
 
+import onnx
 import torch
 from torch import Tensor, nn
 
-from toptag._kernels import JetViews
+from toptag._kernels import IMAGE_SIDE, JetViews
 from toptag.nn.network import Network, Predictor, Recipe
 from toptag.nn.normalisation import norm_add_relu
+from toptag.nn.onnx_graph import OnnxGraph
 from toptag.nn.winograd import FoldedLayer
 
 CHANNELS = (16, 16, 16, 32, 32, 32, 64, 64, 64)
@@ -51,7 +54,8 @@ class ResNet(Network):
 
     def __init__(self, view: str) -> None:
         super().__init__(view)
-        self.stem: nn.Module = Layer(2 if view == "eflow" else 1, CHANNELS[0])
+        self._channels = 2 if view == "eflow" else 1
+        self.stem: nn.Module = Layer(self._channels, CHANNELS[0])
         self.blocks = nn.Sequential(*map(Block, (CHANNELS[0], *CHANNELS), CHANNELS))
         self.head = nn.Linear(CHANNELS[-1], 2)
         for module in self.modules():
@@ -68,6 +72,28 @@ class ResNet(Network):
         features = self.blocks(self.stem(images))
         logits: Tensor = self.head(features.mean((2, 3)))
         return logits
+
+    def to_onnx(self) -> onnx.ModelProto:
+        graph = OnnxGraph()
+
+        def convolve(images: str, conv: Any) -> str:
+            weights = [conv.weight] + ([] if conv.bias is None else [conv.bias])
+            return graph.Conv(images, *weights, pads=conv.padding * 2, strides=conv.stride)
+
+        def normalised(images: str, layer: Any) -> str:
+            return graph.norm(convolve(images, layer.conv), layer.norm)
+
+        shape = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
+        images = graph.input("images", shape, "As toptag's Jets.images gives them.")
+        images = graph.Relu(normalised(images, self.stem))
+        for block in self.blocks:
+            out = normalised(graph.Relu(normalised(images, block.first)), block.second)
+            is_plain = isinstance(block.shortcut, nn.Identity)
+            images = graph.Relu(
+                graph.Add(out, images if is_plain else convolve(images, block.shortcut))
+            )
+        logits = graph.linear(graph.Flatten(graph.GlobalAveragePool(images)), self.head)
+        return graph.as_model(logits, "jets", "A ResNet top tagger.")
 
     def predictor(self) -> Predictor:
         if self.device.type != "cpu":

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from toptag.evaluation.maps import RateMap
 from toptag.metrics.rates import Sample
-from toptag.metrics.roc import rejection
+from toptag.metrics.roc import CURVE_EFFICIENCIES, curve
 from toptag.report.style import COLOURS, QCD_COLOUR, TOP_COLOUR, bands, line, literal, panels
 from toptag.taggers.scored import ScoredJets
 
@@ -17,8 +17,8 @@ AXIS_LABELS = {"pt": r"Jet $p_T$ [GeV]", "abs_eta": r"Jet $|\eta|$", "mass": "Je
 
 def draw_roc(axes: Axes, signal: Sample, background: Sample, label: str | None, index: int) -> None:
     """The curve ends where no background survives. Without a label it is dotted, with no band."""
-    efficiencies = np.linspace(0.1, 0.99, 60)
-    value, low, high = bands([rejection(signal, background, e) for e in efficiencies])
+    efficiencies = CURVE_EFFICIENCIES
+    value, low, high = bands(curve(signal, background))
     colour = line(index)["color"]
     if label is None:
         axes.plot(efficiencies, value, ":", color=colour)

@@ -3,33 +3,10 @@
 import re
 from pathlib import Path
 
+from toptag.installation import FOLDERS
 from toptag.simulation.programs import find_program
 from toptag.simulation.sample import Sample
 
-# Appended to the stock ATLAS card. The paper b-tags R = 0.4 jets, where that card has 0.6.
-# The modules dropped here feed no branch that is kept.
-DEFAULT_CHANGES = """
-module FastJetFinder FastJetFinder { set ParameterR 0.4 }
-
-set Unused(ChargedHadronFilter) 1
-foreach name {MissingET NeutrinoFilter GenJetFinder GenMissingET TauTagging ScalarHT} {
-  set Unused($name) 1
-}
-set StockPath $ExecutionPath
-set ExecutionPath {}
-foreach name $StockPath {
-  if {[catch {set Unused($name)}]} { add ExecutionPath $name }
-}
-
-module TreeWriter TreeWriter {
-  set Branch {}
-  add Branch Calorimeter/towers Tower Tower
-  add Branch HCal/eflowTracks EFlowTrack Track
-  add Branch ECal/eflowPhotons EFlowPhoton Tower
-  add Branch HCal/eflowNeutralHadrons EFlowNeutralHadron Tower
-  add Branch UniqueObjectFinder/jets Jet Jet
-}
-"""
 TRUTH_BRANCH = """
 module TreeWriter TreeWriter { add Branch Delphes/allParticles Particle GenParticle }
 """
@@ -58,7 +35,9 @@ def write_card(sample: Sample, seed: int, folder: Path) -> str:
         source = stock_card("ATLAS")
         # Herwig's shower can split a gluon into tops.
         may_hold_tops = sample.process == "top" or sample.shower == "herwig" or bool(sample.lhe)
-        changes = DEFAULT_CHANGES + TRUTH_BRANCH * may_hold_tops
+        changes = (
+            FOLDERS["cards"] / "atlas_changes.tcl"
+        ).read_text() + TRUTH_BRANCH * may_hold_tops
     else:
         source, changes = sample.card.absolute(), ""
     cards = folder / "cards"

@@ -1,14 +1,12 @@
 """One shard of Pythia 8 + Delphes."""
 
-from pathlib import Path
-
-from toptag import _kernels
 from toptag._kernels import Error
+from toptag.installation import FOLDERS
 from toptag.simulation.detector import write_card
 from toptag.simulation.sample import Sample, Shard
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
-PROGRAM = Path(_kernels.__file__).parent / "lib" / "toptag-simulate"
+PROGRAM = FOLDERS["lib"] / "toptag-simulate"
 QCD_CHANNELS = ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
 PROCESSES = {
     "top": ["Top:gg2ttbar = on", "Top:qqbar2ttbar = on"],

@@ -26,6 +26,9 @@ from toptag.arguments import checked_window, expand_paths
 from toptag.simulation.sample import DEFAULT_ENERGY, Sample
 from toptag.taggers.variants import VARIANTS, variant_named
 
+# Of each class. A tenth of them must still be enough to set working points on.
+MIN_TRAINING_JETS = 500
+
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
@@ -151,6 +154,11 @@ class Bin(Section):
             raise ValueError("'taggers' and 'imported' must name at least one tagger, each once.")
         if not (self.train or (self.test and not self.taggers)):
             raise ValueError("'train' is missing. Give the numbers of jets, or Delphes files.")
+        for label, source in self.train if self.train and self.taggers else ():
+            if source.jets and source.jets < MIN_TRAINING_JETS:
+                raise ValueError(
+                    f"train.{label}: too few jets. Ask for {MIN_TRAINING_JETS} or more."
+                )
         for name, imported in self.imported.items():
             if imported.weights and paper.RADII.get(self.pt) != self.radius:
                 raise ValueError(f"{name!r}: released weights fit only the paper's bins and radii.")

@@ -16,6 +16,7 @@ from toptag.stored import Model, Record
 MANIFEST_FILE = "tagger.json"
 BDT_FILE = "bdt.xml"
 WEIGHTS_FILE = "weights.safetensors"
+ONNX_FILE = "model.onnx"
 EVENTS_FILE = "events.u64"
 
 

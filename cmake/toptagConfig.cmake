@@ -1,0 +1,10 @@
+# find_package(toptag) gives the target toptag::toptag.
+if(NOT TARGET toptag::toptag)
+  get_filename_component(_toptag_lib "${CMAKE_CURRENT_LIST_DIR}/../.." ABSOLUTE)
+  add_library(toptag::toptag INTERFACE IMPORTED)
+  target_include_directories(toptag::toptag INTERFACE "${_toptag_lib}/../include")
+  target_compile_features(toptag::toptag INTERFACE cxx_std_20)
+  foreach(_toptag_layer IN ITEMS toptag toptag_tagger toptag_jets toptag_kernels)
+    target_link_libraries(toptag::toptag INTERFACE "${_toptag_lib}/lib${_toptag_layer}.so")
+  endforeach()
+endif()

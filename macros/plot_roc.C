@@ -1,0 +1,63 @@
+// Draws the ROC curves of a report that `toptag evaluate` wrote, as ROOT graphs to restyle.
+//
+//   root -l -b -q 'plot_roc.C("report", "roc.pdf")'
+//
+// `signal` is "contained" or "matched". An output ending in .root or .C keeps the canvas editable.
+#include <TAxis.h>
+#include <TCanvas.h>
+#include <TGraphAsymmErrors.h>
+#include <TLegend.h>
+#include <TMultiGraph.h>
+
+#include <ROOT/RCsvDS.hxx>
+#include <ROOT/RDataFrame.hxx>
+#include <map>
+#include <toptag/pending_output.hpp>
+
+#include "support.h"
+
+int plot_roc(std::string report, std::string output, std::string signal = "contained") {
+  return exit_status([&] {
+    const std::string table = report + "/roc.csv";
+    if (!std::filesystem::exists(table)) {
+      throw toptag::Error(report, "not a report. Give a folder that 'toptag evaluate' wrote.");
+    }
+    toptag::PendingOutput pending(output);
+    TMultiGraph curves("roc",
+                       (";Efficiency for " + signal + " top jets;Background rejection").c_str());
+    TLegend legend(0.55, 0.68, 0.88, 0.88);
+    std::map<std::string, TGraphAsymmErrors*> graphs;
+    const auto add_point = [&](const std::string& tagger, const std::string& kind,
+                               double efficiency, double value, double low, double high) {
+      if (kind != signal) return;
+      TGraphAsymmErrors*& graph = graphs[tagger];
+      if (!graph) {
+        const int colour = kP10Blue + (graphs.size() - 1) % 10;
+        curves.Add(graph = new TGraphAsymmErrors);
+        graph->SetLineColor(colour);
+        graph->SetLineWidth(2);
+        graph->SetFillColorAlpha(colour, 0.2);
+        legend.AddEntry(graph, tagger.c_str(), "lf");
+      }
+      graph->AddPoint(efficiency, value);
+      graph->SetPointError(graph->GetN() - 1, 0, 0, value - low, high - value);
+    };
+    ROOT::RDF::FromCSV(table, true, ',', -1, {{"tagger", 'T'}})
+        .Foreach(add_point, {"tagger", "signal", "efficiency", "rejection", "low", "high"});
+    if (graphs.empty())
+      throw toptag::Error(table, "it has no curve for the signal " + signal + ".");
+    for (auto& [tagger, graph] : graphs) graph->Sort();
+
+    TCanvas canvas("toptag_roc", "", 700, 600);
+    canvas.SetLogy();
+    canvas.SetTicks();
+    curves.Draw("A L 3");
+    legend.SetBorderSize(0);
+    legend.Draw();
+    // ROOT chooses the format by the name's ending.
+    const auto drawn = pending.path().replace_extension(std::filesystem::path(output).extension());
+    canvas.SaveAs(drawn.c_str());
+    std::filesystem::rename(drawn, pending.path());
+    pending.commit();
+  });
+}

@@ -1,0 +1,119 @@
+import pytest
+
+import toptag
+from tests.support import ROOT, command
+from toptag import paper
+from toptag.metrics.estimate import Estimate
+from toptag.report.table_files import write_table
+from toptag.report.tables import Table
+from toptag.studies.card import Cluster
+from toptag.studies.cluster import batch_cluster
+
+STUDIES = ROOT / "benchmarks" / "studies"
+SMOKE = (STUDIES / "smoke.toml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "shard_events",
+            "shard_event",
+            r"simulation: unknown key 'shard_event'. Did you mean 'shard_events'",
+        ),
+        ("[[bins]]", "[[bin]]", "Did you mean 'bins'"),
+        ("[550, 650]", "[650, 550]", r"bins\[1\].pt: The pT window"),
+        ("[550, 650]", "[8000, 9000]", "cannot make jets of 8000 GeV"),
+        ('"bdt-trck"', '"bdt-track"', r"bins\[1\].taggers\[2\]: Unknown tagger"),
+        ('"bdt-trck"', '"bdt-calo"', "each once"),
+        ("top = 1800", "top = -5", r"bins\[1\].train.top: .*greater than 0"),
+        ("top = 1800", 'top = ["gone.root"]', r"train.top.*gone.root: no such file"),
+        ("top = 1800, ", "", r"train.top: it is missing"),
+        ("top = 1800", "top = 900_000_000", "Raise simulation.shard_events"),
+        ("top = 1800", "top = 20", "too few"),
+        ("epochs = 2", 'epochs = "2"', r"training.gnn-calo.epochs: .*integer"),
+        ("training.gnn-calo", "training.bdt-calo", "belongs under a network's name"),
+        ("0.6, 0.8", "0.6, 8.0", r"truth_scan.radii\[2\]"),
+        ("[simulation]", '[cluster]\nkind = "scheduler"\n[simulation]', "needs 'address'"),
+        ("[simulation]", "[simulation", "TOML"),
+    ],
+)
+def test_a_mistake_is_refused_by_name(tmp_path, old, new, message):
+    assert old in SMOKE
+    (tmp_path / "card.toml").write_text(SMOKE.replace(old, new))
+    with pytest.raises(toptag.Error, match=message):
+        toptag.study(tmp_path / "card.toml", output=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_card_saved_on_windows(tmp_path):
+    (tmp_path / "card.toml").write_text(SMOKE, encoding="utf-8-sig", newline="\r\n")
+    plans = [
+        toptag.plan_study(card, output=tmp_path / "out")
+        for card in (tmp_path / "card.toml", STUDIES / "smoke.toml")
+    ]
+    assert plans[0] == plans[1]
+
+
+def test_a_dry_run_of_the_paper_writes_nothing(tmp_path):
+    listing = command(
+        "study", STUDIES / "paper.toml", "--dry-run", "-o", tmp_path / "out", check=True
+    ).stdout
+    assert "550-650_R0.8 herwig qcd" in listing
+    assert "core-hours" in listing
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_reference_card_is_valid(shared, tmp_path):
+    (tmp_path / "card.toml").write_text((STUDIES / "reference.toml").read_text())
+    (tmp_path / "released").symlink_to(shared)
+    names = [
+        step.name for step in toptag.plan_study(tmp_path / "card.toml", output=tmp_path / "out")
+    ]
+    assert {f"550-650_R0.8 {tagger}" for tagger in paper.TABLE_2} < set(names)
+
+
+def test_another_folder_is_left_alone(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(toptag.Error, match="not a study"):
+        toptag.study(STUDIES / "smoke.toml", output=tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "line"),
+    [
+        ("slurm", {"queue": "short"}, "#SBATCH -p short"),
+        ("htcondor", {"memory": "3GiB"}, "MY.DaskWorkerMemory = 3221225472"),
+    ],
+)
+def test_batch_jobs_take_the_card_s_options(kind, options, line):
+    loopback = {"scheduler_options": {"host": "127.0.0.1", "dashboard_address": None}}
+    with batch_cluster(Cluster(kind=kind, workers=2, options=options | loopback)) as cluster:
+        assert line in cluster.job_script()
+        assert "--nthreads 1" in cluster.job_script()
+
+
+def test_tables_as_files(tmp_path):
+    rows = [
+        ["a_b & c", Estimate(value=1200, low=1000, high=1500).text(), "1,641"],
+        ["d", Estimate(low=70).text(), "5"],
+    ]
+    write_table(Table("At 50%", ["tagger", "ours", "paper"], rows), tmp_path / "R0.8")
+    assert (tmp_path / "R0.8.csv").read_text().splitlines() == [
+        "tagger,ours,ours low,ours high,paper",
+        "a_b & c,1200.0,1000.0,1500.0,1641",
+        "d,,70.0,,5",
+    ]
+    latex = (tmp_path / "R0.8.tex").read_text()
+    assert r"a\_b \& c & 1,200\,$^{+300}_{-200}$ & 1,641 \\" in latex
+    assert r"\caption{At 50\%.}" in latex
+
+
+def test_the_paper_s_values_go_to_their_own_set_up():
+    assert (
+        paper.rejection((550, 650), 0.8, "gnn-trck+bdt-calo", "classifier", "0.5", "herwig") == 1604
+    )
+    assert paper.rejection((550, 650), 1.2, "gnn-trck", "top_tagging", "0.5") == 424
+    assert paper.rejection((700, 900), 0.8, "bdt-trck", "top_tagging", "0.5") == 166
+    assert paper.rejection((700, 900), 1.2, "bdt-trck", "top_tagging", "0.5") is None
+    assert paper.efficiency_at_1000((300, 500), 1.2, "gnn-trck") == 27
