@@ -6,7 +6,7 @@ from importlib import import_module
 
 from toptag._kernels import instruction_set
 
-SUITES = ("extraction", "bdt", "networks")
+SUITES = ("simulation", "extraction", "bdt", "networks", "tagging")
 
 parser = argparse.ArgumentParser(prog="./run bench", description="Time toptag beside baselines.")
 parser.add_argument("names", nargs="*", help=f"any of: {', '.join(SUITES)} (default: all)")

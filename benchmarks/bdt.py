@@ -7,7 +7,7 @@ from toptag._core import Bdt
 
 
 def compare(name: str) -> None:
-    tagger, jets = samples.bdt(name), samples.jets("qcd")
+    tagger, jets = samples.tagger(name), samples.jets("qcd")
     xml = tagger.path / "bdt.xml"
     bdt = Bdt(xml)
     inputs = jets.matrix(bdt.inputs)

@@ -1,6 +1,7 @@
 """The benchmarks' inputs. They are simulated once, and kept under build/."""
 
 from pathlib import Path
+from typing import Any
 
 import toptag
 from toptag.simulation.detector import stock_card
@@ -11,17 +12,17 @@ EVENTS = {"top": 30_000, "qcd": 60_000}
 TINY = 100
 
 
-def events(label: str, count: int | None = None) -> Path:
+def events(label: str, count: int | None = None, seed: int = 900) -> Path:
     """Events from the stock ATLAS card; the QCD ones without Particle."""
     count = count or EVENTS[label]
-    path = FOLDER / f"{label}_{count}_events.root"
+    path = FOLDER / f"{label}_{count}_{seed}.root"
     if not path.exists():
         FOLDER.mkdir(parents=True, exist_ok=True)
         lines = stock_card("ATLAS").read_text().splitlines()
         unwanted = "add Branch Delphes/allParticles" if label == "qcd" else "\0"
         card = FOLDER / f"{label}.tcl"
         card.write_text("\n".join(line for line in lines if unwanted not in line))
-        toptag.generate(label, pt=WINDOW, events=count, seed=900, card=card, output=path)
+        toptag.generate(label, pt=WINDOW, events=count, seed=seed, card=card, output=path)
     return path
 
 
@@ -32,7 +33,9 @@ def jets(label: str) -> toptag.Jets:
     return toptag.Jets(path)
 
 
-def bdt(name: str) -> toptag.Tagger:
+def tagger(name: str) -> toptag.Tagger:
+    """A network's speed does not depend on how well it is trained."""
+    brief: dict[str, Any] = {} if name.startswith("bdt") else {"epochs": 1, "max_jets": 200}
     if not (FOLDER / name).exists():
-        toptag.train(name, [jets("top"), jets("qcd")], output=FOLDER / name)
+        toptag.train(name, [jets("top"), jets("qcd")], output=FOLDER / name, **brief)
     return toptag.load(FOLDER / name)

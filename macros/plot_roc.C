@@ -53,11 +53,14 @@ int plot_roc(std::string report, std::string output, std::string signal = "conta
     canvas.SetTicks();
     curves.Draw("A L 3");
     legend.SetBorderSize(0);
+    legend.SetTextSize(0.03);
+    legend.SetY1(0.88 - 0.04 * graphs.size());
     legend.Draw();
     // ROOT chooses the format by the name's ending.
     const auto drawn = pending.path().replace_extension(std::filesystem::path(output).extension());
     canvas.SaveAs(drawn.c_str());
     std::filesystem::rename(drawn, pending.path());
     pending.commit();
+    std::cout << "Wrote " << output << std::endl;
   });
 }

@@ -9,6 +9,8 @@ from toptag._kernels import JetViews
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+# Neutrinos and the detector take about 5% off the top's mass.
+TOP_JET_MASS = 165
 WINDOW = (450, 800)
 INSTRUCTION_SETS = ("baseline", "avx2", "avx512", "avx512bf16")
 

@@ -15,19 +15,16 @@ FOLDERS = {
     "macros": HOME / "macros",
     "cards": HOME / "cards",
 }
-SEARCH_PATHS = {
-    "ROOT_INCLUDE_PATH": "include",
-    "ROOT_LIBRARY_PATH": "lib",
-    "CMAKE_PREFIX_PATH": "cmake",
-}
 
 
 def shell_setup() -> str:
     """Shell commands after which ROOT and CMake find toptag."""
-    return "\n".join(
-        f'export {variable}={shlex.quote(str(FOLDERS[name]))}"${{{variable}:+:${variable}}}"'
-        for variable, name in SEARCH_PATHS.items()
+    quoted = {name: shlex.quote(str(folder)) for name, folder in FOLDERS.items()}
+    prepended = (
+        f'export {variable}={quoted[name]}"${{{variable}:+:${variable}}}"\n'
+        for variable, name in (("ROOT_INCLUDE_PATH", "include"), ("CMAKE_PREFIX_PATH", "cmake"))
     )
+    return "".join(prepended) + f"export TOPTAG_LIBRARY_PATH={quoted['lib']}"
 
 
 def declare_in_root() -> None:
@@ -38,5 +35,5 @@ def declare_in_root() -> None:
         import toptag._core  # noqa: F401
 
     ROOT.gInterpreter.AddIncludePath(str(FOLDERS["include"]))
-    ROOT.gSystem.AddDynamicPath(str(FOLDERS["lib"]))
+    ROOT.gInterpreter.Declare(f'#pragma cling add_library_path("{FOLDERS["lib"]}")')
     ROOT.gInterpreter.Declare("#include <toptag/toptag.hpp>\n#include <toptag/dataframe.hpp>")

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 
@@ -22,8 +23,19 @@ def root(*arguments, cwd):
     )
 
 
+@pytest.fixture(scope="module")
+def delphes_library(tmp_path_factory):
+    library = tmp_path_factory.mktemp("delphes") / "libclusters.so"
+    source = ROOT / "tests" / "reference" / "delphes_clusters.cpp"
+    flags = ["-std=c++23", "-shared", "-fPIC", "-lDelphes", "-lPhysics", "-lCore"]
+    subprocess.run([os.environ["CXX"], source, *flags, "-o", library], check=True)
+    return library
+
+
 @pytest.mark.parametrize("delphes_first", [True, False])
-def test_the_chain_beside_libdelphes(events, fresh_events, jets, trained, tmp_path, delphes_first):
+def test_the_chain_beside_libdelphes(
+    events, fresh_events, jets, trained, delphes_library, tmp_path, delphes_first
+):
     stack = trained("gnn-trck+bdt-calo")
     done = root(
         *(LOAD_DELPHES if delphes_first else []),
@@ -32,7 +44,8 @@ def test_the_chain_beside_libdelphes(events, fresh_events, jets, trained, tmp_pa
         call("train_bdt", "bdt-calo", "top.root", jets[1].path, "tagger"),
         call("tag", fresh_events["top"], "tagger", "bdt.root"),
         call("tag", fresh_events["top"], stack.path, "stack.root"),
-        str(ROOT / "tests" / "reference" / "delphes_clusters.C"),
+        *("-e", f'gSystem->Load("{delphes_library}");'),
+        *("-e", '((int (*)())gSystem->DynFindSymbol("*", "delphes_clusters"))()'),
         cwd=tmp_path,
     )
     assert done.returncode == 0, done.stderr
@@ -106,8 +119,8 @@ scores = numpy.concatenate([list(each) for each in columns["kept"]])
 numpy.savez("found.npz", scores=scores, medium=columns["n"].sum())
 try:
     ROOT.toptag.Tagger("nowhere")
-except ROOT.std.exception as problem:
-    print(problem.what())
+except Exception as problem:
+    print(problem)
 """
 
 

@@ -9,7 +9,7 @@ import uproot
 
 import toptag
 from benchmarks.baselines import programs
-from tests.support import INSTRUCTION_SETS, ROOT, command, flat
+from tests.support import INSTRUCTION_SETS, ROOT, TOP_JET_MASS, command, flat
 from toptag._kernels import instruction_set
 from toptag.simulation.detector import stock_card
 
@@ -113,7 +113,7 @@ def test_tops_look_like_tops(jets):
     assert top["matched"].mean() > 0.97
     assert top["contained"].mean() == pytest.approx(0.65, abs=0.07)
     contained = top[top["contained"]]
-    assert np.median(contained["mass"]) == pytest.approx(173, abs=10)
+    assert np.median(contained["mass"]) == pytest.approx(TOP_JET_MASS, abs=10)
     assert contained["btag"].mean() == pytest.approx(0.72, abs=0.08)
     assert jets[1]["btag"].mean() < 0.06
 

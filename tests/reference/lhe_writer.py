@@ -5,6 +5,16 @@ import gzip
 import pythia8
 
 XSEC = 1.5
+SETTINGS = [
+    "Beams:eCM = 13000",
+    "Top:gg2ttbar = on",
+    "PhaseSpace:pTHatMin = 550",
+    "PartonLevel:all = off",
+    "HadronLevel:all = off",
+    "24:onMode = off",
+    "24:onIfAny = 1 2 3 4",
+    "Print:quiet = on",
+]
 
 
 def weight_of(number):
@@ -13,16 +23,7 @@ def weight_of(number):
 
 def write_lhe(path, count):
     pythia = pythia8.Pythia("", False)
-    for setting in [
-        "Beams:eCM = 13000",
-        "Top:gg2ttbar = on",
-        "PhaseSpace:pTHatMin = 550",
-        "PartonLevel:all = off",
-        "HadronLevel:all = off",
-        "24:onMode = off",
-        "24:onIfAny = 1 2 3 4",
-        "Print:quiet = on",
-    ]:
+    for setting in SETTINGS:
         pythia.readString(setting)
     pythia.init()
     lines = ['<LesHouchesEvents version="3.0">', "<header>", "  0 = ickkw", "</header>", "<init>"]

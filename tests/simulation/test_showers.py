@@ -7,11 +7,13 @@ import uproot
 
 import toptag
 from tests.reference.lhe_writer import XSEC, weight_of
-from tests.support import WINDOW, flat
+from tests.support import TOP_JET_MASS, WINDOW, flat
 from toptag.simulation import programs, pythia
 from toptag.simulation.detector import stock_card, write_card
 from toptag.simulation.sample import Sample, Shard, plan_shards
 from toptag.simulation.shard import ShardJob
+
+PARTICLE_LEAVES = ["PID", "Status", "Charge", "M1", "M2", "D1", "D2", "Px", "E", "Mass", "X", "T"]
 
 
 def leaves(path, names):
@@ -80,7 +82,7 @@ def test_herwig(events, tmp_path, process):
     assert len(jets) > 100
     if process == "top":
         assert len(jets.tops["pt"]) == 320
-        assert np.median(jets["mass"][jets["contained"]]) == pytest.approx(173, abs=12)
+        assert np.median(jets["mass"][jets["contained"]]) == pytest.approx(TOP_JET_MASS, abs=10)
     else:
         assert np.median(jets["mass"]) < 100
         assert set(np.abs(leaves(made.path, ["Event.ID1"])[0])) <= {1, 2, 3, 4, 21}
@@ -112,7 +114,7 @@ def test_both_showers_take_an_lhe_file(lhe_file, trained, jets, tmp_path):
             made, label="top", pt=WINDOW, output=tmp_path / shower
         )
         assert top["contained"].mean() > 0.5
-        assert np.median(top["mass"][top["contained"]]) == pytest.approx(173, abs=12)
+        assert np.median(top["mass"][top["contained"]]) == pytest.approx(TOP_JET_MASS, abs=10)
     results = toptag.evaluate(
         trained("bdt-calo"),
         [showered["pythia"], jets[1]],

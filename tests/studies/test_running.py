@@ -66,7 +66,8 @@ def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):
         worker += ["--nthreads=1", "--no-nanny", "--no-dashboard", "--host=127.0.0.1"]
         card = tmp_path / "card.toml"
         card.write_text(
-            f'{SMOKE.read_text()}\n[cluster]\nkind = "scheduler"\naddress = "{cluster.scheduler_address}"'
+            f'{SMOKE.read_text()}\n[cluster]\nkind = "scheduler"\n'
+            f'address = "{cluster.scheduler_address}"'
         )
         processes = [
             subprocess.Popen(worker),
@@ -116,7 +117,8 @@ def test_a_study_of_the_user_s_files_with_an_imported_tagger(
         taggers = ["bdt-calo"]
         imported.old.tagger = "{trained("bdt-calo").path}"
         train = {{ top = ["{events["top"]}"], qcd = [{{ files = ["{events["qcd"]}"] }}] }}
-        herwig = {{ top = ["{fresh_events["top"]}"], qcd = ["{fresh_events["qcd"].parent}/qcd_fres[h].root"] }}
+        herwig.top = ["{fresh_events["top"]}"]
+        herwig.qcd = ["{fresh_events["qcd"].parent}/qcd_fres[h].root"]
         """
     )
     [part] = toptag.study(tmp_path / "card.toml", output=tmp_path / "out").bins.values()

@@ -1,6 +1,8 @@
 // In ROOT's interpreter, including a toptag header loads the library too.
+// `toptag config --shell` sets the variable.
 #pragma once
 
 #ifdef __CLING__
+#pragma cling add_library_path("$TOPTAG_LIBRARY_PATH")
 #pragma cling load("libtoptag")
 #endif

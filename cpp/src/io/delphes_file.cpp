@@ -51,6 +51,7 @@ DelphesFile::DelphesFile(const std::filesystem::path& path) : path_(path) {
     if (record.contains("events") && record["events"] == entries_) generation_ = stored->GetName();
   }
   for (TObject* object : *tree->GetListOfBranches()) {
+    if (object->IsA() == TBranch::Class()) continue;  // The counts, such as Jet_size.
     auto* parent = dynamic_cast<TBranchElement*>(object);
     Branch& branch =
         branches_.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");

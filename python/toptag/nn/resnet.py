@@ -83,7 +83,7 @@ class ResNet(Network):
         def normalised(images: str, layer: Any) -> str:
             return graph.norm(convolve(images, layer.conv), layer.norm)
 
-        shape = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
+        shape: list[int | str] = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
         images = graph.input("images", shape, "As toptag's Jets.images gives them.")
         images = graph.Relu(normalised(images, self.stem))
         for block in self.blocks:

@@ -85,7 +85,7 @@ class Source(Protocol):
     def estimate(self) -> costs.Estimate: ...
 
 
-def _run_shard(
+def run_shard(
     sample: Sample,
     shard: Shard,
     seed: int,
@@ -144,7 +144,7 @@ class Simulated:
         if step is None:
             shard = Shard(shard_seed(self.seed, index), self.shard_events)
             path = self.steps_folder / f"shard-{self._series}-{index}"
-            step = Step(path, partial(_run_shard, self.sample, shard, self.seed, self.harvest))
+            step = Step(path, partial(run_shard, self.sample, shard, self.seed, self.harvest))
         if counts is None and step.is_done:
             counts = json.loads((step.path / COUNTS_FILE).read_text())
         self._known[index] = step, counts

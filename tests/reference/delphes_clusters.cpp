@@ -1,11 +1,15 @@
 // Runs Delphes' own FastJetFinder on three particles, two of them close together.
-R__LOAD_LIBRARY(libDelphes)
+// It is compiled, because ROOT's interpreter cannot parse conda-forge's Delphes modules.
 #include <ExRootAnalysis/ExRootConfReader.h>
+#include <TObjArray.h>
 #include <classes/DelphesClasses.h>
 #include <classes/DelphesFactory.h>
 #include <modules/Delphes.h>
 
-int delphes_clusters() {
+#include <fstream>
+#include <iostream>
+
+extern "C" int delphes_clusters() {
   std::ofstream("cluster.tcl") << R"(
     set ExecutionPath {Finder}
     module FastJetFinder Finder {

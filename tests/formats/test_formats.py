@@ -1,0 +1,52 @@
+"""Files that earlier releases wrote. Never remake an archive: add one for each new format.
+
+format_1.tar.xz holds a few simulated events, their jet file, a stack and a CNN with their scores,
+and a finished study with its card.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import uproot
+
+import toptag
+from tests.support import flat
+
+
+@pytest.fixture(
+    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda p: p.name
+)
+def stored(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with tarfile.open(request.param) as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+def test_jet_files_and_taggers_score_the_same(stored, tmp_path):
+    jets = toptag.Jets(stored / "jets.root")
+    assert len(jets.to_awkward()) == len(jets) > 0
+    for name, expected in json.loads((stored / "scores.json").read_text()).items():
+        np.testing.assert_allclose(toptag.load(stored / name).score(jets), expected, atol=1e-4)
+        toptag.tag(stored / "events.root", stored / name, output=tmp_path / name)
+        with uproot.open(tmp_path / name) as file:
+            scores = flat(file["toptag"]["score"].array())
+        np.testing.assert_allclose(scores[~np.isnan(scores)], expected, atol=1e-4)
+
+
+def test_events_keep_their_keys_and_splits(stored, tmp_path):
+    old = toptag.Jets(stored / "jets.root")
+    new = toptag.extract(
+        stored / "events.root", label="top", pt=old.record.pt, output=tmp_path / "j.root"
+    )
+    np.testing.assert_array_equal(new["key"], old["key"])
+    np.testing.assert_array_equal(old.in_split("test"), old["key"] % 10 >= 8)
+    np.testing.assert_array_equal(old.in_split("validation"), old["key"] % 10 == 5)
+
+
+def test_a_study_finds_its_steps(stored):
+    steps = toptag.plan_study(stored / "card.toml", output=stored / "study")
+    assert [step.left for step in steps] == [0] * 4

@@ -1,0 +1,55 @@
+"""Runs the manual's examples: its blocks marked bash, python and cpp, in order."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+import toptag
+from tests.support import ROOT
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", (ROOT / page).read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    "pages", [["README.md"], ["docs/tutorial.md", "docs/python.md", "docs/cpp.md"]]
+)
+def test_the_examples_run(events, stock_events, tmp_path, pages):
+    for name, path in {
+        "ttbar": events["top"],
+        "dijets": events["qcd"],
+        "signal": stock_events,
+    }.items():
+        (tmp_path / f"{name}.root").symlink_to(path)
+    examples = [
+        each for page in pages for each in blocks(page) if each[0] in ("bash", "python", "cpp")
+    ]
+    assert examples
+    for language, code in examples:
+        if language == "cpp":
+            macro = tmp_path / (re.search(r"void (\w+)", code)[1] + ".C")
+            macro.write_text(code)
+            command = ["root", "-l", "-b", "-q", macro]
+        else:
+            command = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, code + done.stderr
+        assert not re.search(r"\berror\b", done.stderr, re.IGNORECASE), code + done.stderr
+        assert done.stdout.strip()
+    assert toptag.info(tmp_path / "scores.root")["events"] == 150
+
+
+def test_the_example_cards_are_valid(tmp_path):
+    cards = [code for page in ("studies", "clusters") for _, code in blocks(f"docs/{page}.md")[:1]]
+    (tmp_path / "card.toml").write_text("\n".join(cards))
+    assert len(toptag.plan_study(tmp_path / "card.toml", output=tmp_path / "out")) == 15
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
+            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], page
