@@ -23,6 +23,7 @@ dependencies:
   - xxhash=0.8
   # Python
   - awkward=2.9
+  - cryptography=50.0
   - dask-jobqueue=0.9
   - distributed=2026.8
   - jinja2=3.1

@@ -8,23 +8,23 @@
 #include <TGraphAsymmErrors.h>
 #include <TLegend.h>
 #include <TMultiGraph.h>
+#include <TSystem.h>
 
 #include <ROOT/RCsvDS.hxx>
 #include <ROOT/RDataFrame.hxx>
 #include <map>
-#include <toptag/pending_output.hpp>
+#include <toptag/macros.hpp>
 
-#include "support.h"
-
-int plot_roc(std::string report, std::string output, std::string signal = "contained") {
-  return exit_status([&] {
-    const std::string table = report + "/roc.csv";
-    if (!std::filesystem::exists(table)) {
-      throw toptag::Error(report, "not a report. Give a folder that 'toptag evaluate' wrote.");
+int plot_roc(const char* report, const char* output, const char* signal = "contained") {
+  return toptag::exit_status([&] {
+    const std::string table = std::string(report) + "/roc.csv";
+    if (gSystem->AccessPathName(table.c_str())) {
+      throw toptag::Error(std::string(report) +
+                          ": not a report. Give a folder that 'toptag evaluate' wrote.");
     }
-    toptag::PendingOutput pending(output);
-    TMultiGraph curves("roc",
-                       (";Efficiency for " + signal + " top jets;Background rejection").c_str());
+    TMultiGraph curves(
+        "roc",
+        (";Efficiency for " + std::string(signal) + " top jets;Background rejection").c_str());
     TLegend legend(0.55, 0.68, 0.88, 0.88);
     std::map<std::string, TGraphAsymmErrors*> graphs;
     const auto add_point = [&](const std::string& tagger, const std::string& kind,
@@ -45,7 +45,7 @@ int plot_roc(std::string report, std::string output, std::string signal = "conta
     ROOT::RDF::FromCSV(table, true, ',', -1, {{"tagger", 'T'}})
         .Foreach(add_point, {"tagger", "signal", "efficiency", "rejection", "low", "high"});
     if (graphs.empty())
-      throw toptag::Error(table, "it has no curve for the signal " + signal + ".");
+      throw toptag::Error(table + ": it has no curve for the signal " + std::string(signal) + ".");
     for (auto& [tagger, graph] : graphs) graph->Sort();
 
     TCanvas canvas("toptag_roc", "", 700, 600);
@@ -56,11 +56,7 @@ int plot_roc(std::string report, std::string output, std::string signal = "conta
     legend.SetTextSize(0.03);
     legend.SetY1(0.88 - 0.04 * graphs.size());
     legend.Draw();
-    // ROOT chooses the format by the name's ending.
-    const auto drawn = pending.path().replace_extension(std::filesystem::path(output).extension());
-    canvas.SaveAs(drawn.c_str());
-    std::filesystem::rename(drawn, pending.path());
-    pending.commit();
+    toptag::write_whole(output, [&](const std::string& path) { canvas.SaveAs(path.c_str()); });
     std::cout << "Wrote " << output << std::endl;
   });
 }

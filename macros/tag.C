@@ -3,15 +3,15 @@
 //   root -l -b -q 'tag.C("events.root", "my-tagger", "scores.root")'
 #include <thread>
 
-#include "support.h"
+#include <toptag/macros.hpp>
 
-int tag(std::string events, std::string tagger, std::string output, bool held_out = false,
+int tag(const char* events, const char* tagger, const char* output, bool held_out = false,
         unsigned threads = std::thread::hardware_concurrency()) {
-  return exit_status([&] {
+  return toptag::exit_status([&] {
     toptag::TagSettings settings;
     settings.held_out = held_out;
-    const toptag::TagSummary summary =
-        toptag::tag(matching_files(events), {toptag::Tagger(tagger)}, output, settings, {threads});
+    const toptag::TagSummary summary = toptag::tag(
+        toptag::matching_files(events), {toptag::Tagger(tagger)}, output, settings, {threads});
     std::cout << output << ": " << summary.events << " events, " << summary.jets << " fat jets, "
               << summary.scored << " scored, " << summary.out_of_range << " outside the pT range"
               << std::endl;

@@ -4,8 +4,8 @@
 //
 // The training runs in a toptag process: splits, weights and working points are then those of
 // every other tagger, and TMVA's global settings stay out of your session.
-#include "support.h"
+#include <toptag/macros.hpp>
 
-int train_bdt(std::string name, std::string top, std::string qcd, std::string output) {
-  return run_toptag({"train", "--output", output, "--", name, top, qcd});
+int train_bdt(const char* name, const char* top, const char* qcd, const char* output) {
+  return toptag::run_command({"train", "--output", output, "--", name, top, qcd});
 }

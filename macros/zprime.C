@@ -15,9 +15,7 @@ R__LOAD_LIBRARY(libDelphes)
 #include <TTreeReaderValue.h>
 #include <classes/DelphesClasses.h>
 
-#include <toptag/pending_output.hpp>
-
-#include "support.h"
+#include <toptag/macros.hpp>
 
 template <class Object>
 bool any_within(const TClonesArray* objects, const TLorentzVector& jet, double distance,
@@ -32,18 +30,19 @@ bool any_within(const TClonesArray* objects, const TLorentzVector& jet, double d
 void fill_pair_mass(const std::string& events, const std::string& scores, TH1D& histogram) {
   TChain chain("Delphes"), friends("toptag");
   if (!chain.Add(events.c_str(), 0))
-    throw toptag::Error(events, "no Delphes tree. Check the path.");
+    throw toptag::Error(events + ": no Delphes tree. Check the path.");
   if (!friends.Add(scores.c_str(), 0))
-    throw toptag::Error(scores, "no friend tree. Run 'toptag tag'.");
+    throw toptag::Error(scores + ": no friend tree. Run 'toptag tag'.");
   ExRootTreeReader reader(&chain);
   const TClonesArray *event_branch = reader.UseBranch("Event"),
                      *small_jets = reader.UseBranch("Jet");
   const TClonesArray *electrons = reader.UseBranch("Electron"), *muons = reader.UseBranch("Muon");
   if (!event_branch || !small_jets || !electrons || !muons) {
-    throw toptag::Error(events, "it lacks Event, Jet, Electron or Muon. Use a stock Delphes card.");
+    throw toptag::Error(events +
+                        ": it lacks Event, Jet, Electron or Muon. Use a stock Delphes card.");
   }
   if (!friends.GetBranch("medium"))
-    throw toptag::Error(scores, "no working points. Calibrate the tagger.");
+    throw toptag::Error(scores + ": no working points. Calibrate the tagger.");
   TTreeReader tags(&friends);
   TTreeReaderValue<Long64_t> number(tags, "number");
   TTreeReaderValue<double> held_out_weight(tags, "weight");
@@ -51,7 +50,8 @@ void fill_pair_mass(const std::string& events, const std::string& scores, TH1D& 
       mass(tags, "mass");
   TTreeReaderValue<std::vector<bool>> medium(tags, "medium");
 
-  const toptag::Error misaligned(scores, "not the friend of " + events + ". Tag that file itself.");
+  const toptag::Error misaligned(scores + ": not the friend of " + events +
+                                 ". Tag that file itself.");
   if (friends.GetEntries() != reader.GetEntries()) throw misaligned;
   Long64_t fat_jets = 0, without_small_jet = 0;
   for (Long64_t entry = 0; reader.ReadEntry(entry) && tags.Next(); ++entry) {
@@ -77,13 +77,13 @@ void fill_pair_mass(const std::string& events, const std::string& scores, TH1D& 
   if (without_small_jet > fat_jets / 3) throw misaligned;
 }
 
-int zprime(std::string events, std::string scores, std::string output) {
-  return exit_status([&] {
-    toptag::PendingOutput pending(output);
+int zprime(const char* events, const char* scores, const char* output) {
+  return toptag::exit_status([&] {
     TH1D histogram("mtt", ";m_{t#bar{t}} [GeV];Events", 50, 0, 5000);
     fill_pair_mass(events, scores, histogram);
-    TFile(pending.path().c_str(), "CREATE").WriteObject(&histogram, "mtt");
-    pending.commit();
+    toptag::write_whole(output, [&](const std::string& path) {
+      TFile(path.c_str(), "CREATE").WriteTObject(&histogram);
+    });
     std::cout << histogram.GetEntries() << " events have two top-tagged jets" << std::endl;
   });
 }

@@ -58,7 +58,7 @@ void bind_extraction(py::module_& module) {
                            const py::function& progress) {
     const py::gil_scoped_release no_gil;
     return extract(
-        events,
+        {events.begin(), events.end()},
         {label, pt.first, pt.second, radius, leading, constituents, {btag_branch, btag_bit}, xsec},
         output, run_options(threads, progress));
   });
@@ -72,7 +72,11 @@ void bind_extraction(py::module_& module) {
 
 void bind_tagging(py::module_& module) {
   py::class_<TagSummary>(module, "TagSummary")
-      .def_readonly("outputs", &TagSummary::outputs)
+      .def_property_readonly("outputs",
+                             [](const TagSummary& summary) {
+                               return std::vector<fs::path>(summary.outputs.begin(),
+                                                            summary.outputs.end());
+                             })
       .def_readonly("events", &TagSummary::events)
       .def_readonly("withheld_events", &TagSummary::withheld_events)
       .def_readonly("jets", &TagSummary::jets)
@@ -82,16 +86,17 @@ void bind_tagging(py::module_& module) {
       .def_readonly("passed", &TagSummary::passed)
       .def_readonly("held_out_weight", &TagSummary::held_out_weight);
 
-  module.def("tag", [](const std::vector<fs::path>& events, const fs::path& output,
-                       const std::vector<fs::path>& folders, double min_pt, bool extrapolate,
-                       bool held_out, std::optional<std::string> btag_branch,
-                       std::optional<int> btag_bit, unsigned threads,
-                       const py::function& progress) {
-    const py::gil_scoped_release no_gil;
-    const std::vector<Tagger> taggers(folders.begin(), folders.end());
-    return tag(events, taggers, output, {{min_pt, extrapolate}, held_out, btag_branch, btag_bit},
-               run_options(threads, progress));
-  });
+  module.def("tag",
+             [](const std::vector<fs::path>& events, const fs::path& output,
+                const std::vector<fs::path>& folders, double min_pt, bool extrapolate,
+                bool held_out, std::optional<std::string> btag_branch, std::optional<int> btag_bit,
+                unsigned threads, const py::function& progress) {
+               const py::gil_scoped_release no_gil;
+               const std::vector<Tagger> taggers(folders.begin(), folders.end());
+               return tag({events.begin(), events.end()}, taggers, output,
+                          {{min_pt, extrapolate}, held_out, btag_branch, btag_bit},
+                          run_options(threads, progress));
+             });
 }
 
 }  // namespace

@@ -49,4 +49,4 @@ def test_events_keep_their_keys_and_splits(stored, tmp_path):
 
 def test_a_study_finds_its_steps(stored):
     steps = toptag.plan_study(stored / "card.toml", output=stored / "study")
-    assert [step.left for step in steps] == [0] * 4
+    assert [step.left for step in steps] == [0] * 3

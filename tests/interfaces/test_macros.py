@@ -43,7 +43,7 @@ def test_the_chain_beside_libdelphes(
         *([] if delphes_first else LOAD_DELPHES),
         call("train_bdt", "bdt-calo", "top.root", jets[1].path, "tagger"),
         call("tag", fresh_events["top"], "tagger", "bdt.root"),
-        call("tag", fresh_events["top"], stack.path, "stack.root"),
+        *("-e", f'tag("{fresh_events["top"]}", "{stack.path}", "stack.root")'),
         *("-e", f'gSystem->Load("{delphes_library}");'),
         *("-e", '((int (*)())gSystem->DynFindSymbol("*", "delphes_clusters"))()'),
         cwd=tmp_path,

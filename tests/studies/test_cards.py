@@ -86,10 +86,13 @@ def test_another_folder_is_left_alone(tmp_path):
         ("htcondor", {"memory": "3GiB"}, "MY.DaskWorkerMemory = 3221225472"),
     ],
 )
-def test_batch_jobs_take_the_card_s_options(kind, options, line):
-    loopback = {"scheduler_options": {"host": "127.0.0.1", "dashboard_address": None}}
-    with batch_cluster(Cluster(kind=kind, workers=2, options=options | loopback)) as cluster:
+def test_batch_jobs_take_the_card_s_options(tmp_path, kind, options, line):
+    loopback = {"scheduler_options": {"host": "127.0.0.1"}}
+    with batch_cluster(
+        Cluster(kind=kind, workers=2, options=options | loopback), tmp_path
+    ) as cluster:
         assert line in cluster.job_script()
+        assert "--tls-key" in cluster.job_script()
         assert "--nthreads 1" in cluster.job_script()
 
 

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_BDT_HPP
+#define TOPTAG_BDT_HPP
 
 #include <filesystem>
 #include <string>
@@ -18,3 +19,5 @@ struct Bdt {
 };
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_BDT_TRAINING_HPP
+#define TOPTAG_BDT_TRAINING_HPP
 
 #include <cstdint>
 #include <filesystem>
@@ -27,3 +28,5 @@ std::vector<double> train_bdt(const BdtSample& sample, const std::filesystem::pa
                               const RunOptions& options = {});
 
 }  // namespace toptag
+
+#endif

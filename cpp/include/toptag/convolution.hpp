@@ -1,6 +1,7 @@
 // The ResNet's 3 x 3 convolutions by Winograd's F(4 x 4, 3 x 3), which needs a quarter of the
 // multiplications (Lavin and Gray, arXiv:1509.09308).
-#pragma once
+#ifndef TOPTAG_CONVOLUTION_HPP
+#define TOPTAG_CONVOLUTION_HPP
 
 namespace toptag {
 
@@ -16,3 +17,5 @@ struct Convolution {
 };
 
 }  // namespace toptag
+
+#endif

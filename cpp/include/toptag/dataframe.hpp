@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_DATAFRAME_HPP
+#define TOPTAG_DATAFRAME_HPP
 
 #include <ROOT/RDataFrame.hxx>
 #include <string>
@@ -15,3 +16,5 @@ ROOT::RDF::RNode define_jets(ROOT::RDF::RNode frame, const Tagger& tagger,
                              const std::string& name = "fat", const JetChoice& choice = {});
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_ERROR_HPP
+#define TOPTAG_ERROR_HPP
 
 #include <filesystem>
 #include <stdexcept>
@@ -15,3 +16,5 @@ class Error : public std::runtime_error {
 };
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_EVENT_HPP
+#define TOPTAG_EVENT_HPP
 
 #include <span>
 #include <vector>
@@ -27,3 +28,5 @@ std::vector<Jet> find_jets(const Event& event, const JetSettings& settings);
 Jet make_jet(std::span<const Constituent> constituents, View view, bool btag);
 
 }  // namespace toptag
+
+#endif

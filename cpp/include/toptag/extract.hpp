@@ -1,6 +1,6 @@
-#pragma once
+#ifndef TOPTAG_EXTRACT_HPP
+#define TOPTAG_EXTRACT_HPP
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,8 +25,9 @@ struct ExtractSettings {
 };
 
 /// Writes the jet file `output`, and returns the JSON record that is stored in it.
-std::string extract(const std::vector<std::filesystem::path>& events,
-                    const ExtractSettings& settings, const std::filesystem::path& output,
-                    const RunOptions& options = {});
+std::string extract(const std::vector<std::string>& events, const ExtractSettings& settings,
+                    const std::string& output, const RunOptions& options = {});
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_FOREST_HPP
+#define TOPTAG_FOREST_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -45,3 +46,5 @@ class Forest {
 };
 
 }  // namespace toptag
+
+#endif

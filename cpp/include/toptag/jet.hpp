@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_JET_HPP
+#define TOPTAG_JET_HPP
 
 #include <array>
 #include <cstddef>
@@ -76,3 +77,5 @@ inline constexpr double bjet_reach = 0.4;
 inline constexpr std::size_t max_event_constituents = 50'000;
 
 }  // namespace toptag
+
+#endif

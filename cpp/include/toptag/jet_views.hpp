@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_JET_VIEWS_HPP
+#define TOPTAG_JET_VIEWS_HPP
 
 #include <cstdint>
 #include <memory>
@@ -36,3 +37,5 @@ class JetViews {
 };
 
 }  // namespace toptag
+
+#endif

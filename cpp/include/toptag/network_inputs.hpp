@@ -1,5 +1,6 @@
 // The one pixeliser and the one padder, for training, tagging and macros alike.
-#pragma once
+#ifndef TOPTAG_NETWORK_INPUTS_HPP
+#define TOPTAG_NETWORK_INPUTS_HPP
 
 #include <span>
 
@@ -31,3 +32,5 @@ struct GraphSlots {
 void pad_graph(const JetView& jet, const GraphSlots& slots);
 
 }  // namespace toptag
+
+#endif

@@ -1,5 +1,6 @@
 // relu(BN(x) + shortcut) in training, in two passes over memory each way where Torch takes five.
-#pragma once
+#ifndef TOPTAG_NORMALISATION_HPP
+#define TOPTAG_NORMALISATION_HPP
 
 #include <cstddef>
 #include <cstdint>
@@ -25,3 +26,5 @@ struct Kernels {
 };
 
 }  // namespace toptag::normalisation
+
+#endif

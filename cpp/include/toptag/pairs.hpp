@@ -3,7 +3,8 @@
 // A jet of n nodes has n (n - 1) pairs (i, j != i), ordered by i and then j. Every function treats
 // one jet. A backward function takes the gradients of its forward function's outputs, and
 // overwrites those of its inputs.
-#pragma once
+#ifndef TOPTAG_PAIRS_HPP
+#define TOPTAG_PAIRS_HPP
 
 #include <cstddef>
 
@@ -62,3 +63,5 @@ struct MessageKernels {
 };
 
 }  // namespace toptag::pairs
+
+#endif

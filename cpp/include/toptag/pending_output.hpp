@@ -1,8 +1,7 @@
-#pragma once
+#ifndef TOPTAG_PENDING_OUTPUT_HPP
+#define TOPTAG_PENDING_OUTPUT_HPP
 
 #include <filesystem>
-
-#include "toptag/cling.hpp"
 
 namespace toptag {
 
@@ -28,3 +27,5 @@ class PendingOutput {
 };
 
 }  // namespace toptag
+
+#endif

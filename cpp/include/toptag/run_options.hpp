@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_RUN_OPTIONS_HPP
+#define TOPTAG_RUN_OPTIONS_HPP
 
 #include <cstdint>
 #include <functional>
@@ -14,3 +15,5 @@ struct RunOptions {
 };
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_SPLITS_HPP
+#define TOPTAG_SPLITS_HPP
 
 #include <array>
 #include <cstdint>
@@ -20,3 +21,5 @@ constexpr Split split_of(std::uint64_t key) {
 }
 
 }  // namespace toptag
+
+#endif

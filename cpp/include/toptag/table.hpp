@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_TABLE_HPP
+#define TOPTAG_TABLE_HPP
 
 #include <cstdint>
 #include <functional>
@@ -53,3 +54,5 @@ struct Table {
 void add_jet_columns(Table& table, std::span<const Jet* const> jets, const JetSettings& settings);
 
 }  // namespace toptag
+
+#endif

@@ -1,7 +1,8 @@
-#pragma once
+#ifndef TOPTAG_TAG_HPP
+#define TOPTAG_TAG_HPP
 
-#include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "toptag/run_options.hpp"
@@ -18,7 +19,7 @@ struct TagSettings : JetChoice {
 };
 
 struct TagSummary {
-  std::vector<std::filesystem::path> outputs;  ///< One for each input.
+  std::vector<std::string> outputs;  ///< One for each input.
   std::int64_t events = 0, withheld_events = 0;
   std::int64_t jets = 0, scored = 0, out_of_range = 0, without_view = 0;
   std::vector<std::int64_t> passed;  ///< For each working point, if the taggers have them.
@@ -27,8 +28,10 @@ struct TagSummary {
 
 /// Writes the friend tree "toptag" for each input: to the file `output` for a single one, else
 /// into the folder `output`. The taggers must share their jet definition and not overlap in pT.
-TagSummary tag(const std::vector<std::filesystem::path>& events, const std::vector<Tagger>& taggers,
-               const std::filesystem::path& output, const TagSettings& settings = {},
+TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>& taggers,
+               const std::string& output, const TagSettings& settings = {},
                const RunOptions& options = {});
 
 }  // namespace toptag
+
+#endif

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef TOPTAG_TAGGER_HPP
+#define TOPTAG_TAGGER_HPP
 
 #include <cstdint>
 #include <filesystem>
@@ -66,3 +67,5 @@ class Tagger {
 };
 
 }  // namespace toptag
+
+#endif

@@ -120,7 +120,7 @@ const Leaf& DelphesFile::leaf(const BranchSpec& spec, const std::string& member)
   return found->second;
 }
 
-std::vector<DelphesFile> open_delphes_files(std::span<const std::filesystem::path> paths) {
+std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths) {
   if (paths.empty()) throw Error("No input file was given.");
   std::vector<DelphesFile> files;
   std::map<std::pair<dev_t, ino_t>, std::filesystem::path> identities;

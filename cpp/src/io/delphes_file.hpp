@@ -73,6 +73,6 @@ class DelphesFile {
 };
 
 /// Opens every file, so that none can fail late. Refuses one that is given twice.
-std::vector<DelphesFile> open_delphes_files(std::span<const std::filesystem::path> paths);
+std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths);
 
 }  // namespace toptag

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/event_loop.hpp"
+#include "io/rows.hpp"
 #include "io/tree_writer.hpp"
 #include "toptag/pending_output.hpp"
 
@@ -13,105 +14,6 @@ namespace toptag {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-struct EventId {
-  std::int32_t file;
-  std::int64_t entry;
-  std::uint64_t key;
-  double weight;
-};
-struct JetRow : EventId {
-  Jet jet;
-  JetTruth truth;
-};
-struct TopRow : EventId {
-  float pt, eta;
-  bool contained;
-};
-
-/// Numbers of jets, except for `tops`.
-struct CutFlow {
-  std::int64_t in_window = 0, central = 0, selected = 0, matched = 0, contained = 0;
-  std::int64_t without_towers = 0, tops = 0;
-
-  void operator+=(const CutFlow& other) {
-    for (const auto count :
-         {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected, &CutFlow::matched,
-          &CutFlow::contained, &CutFlow::without_towers, &CutFlow::tops}) {
-      this->*count += other.*count;
-    }
-  }
-};
-
-struct Rows {
-  std::vector<JetRow> jets;
-  std::vector<TopRow> tops;
-  std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
-  CutFlow flow;
-
-  void add_event(EventReader& reader, EventId id, const JetSettings& settings);
-};
-
-void Rows::add_event(EventReader& reader, EventId id, const JetSettings& settings) {
-  const auto heavy = reader.truth(id.entry);
-  const auto is_top = [](const HeavyParticle& p) { return p.kind == Origin::hadronic_top; };
-  const bool has_top = heavy && std::ranges::any_of(*heavy, is_top);
-  FoundJets found = search_entry(reader, id.entry, settings, has_top);
-  flow.in_window += found.in_window;
-  flow.central += found.central;
-  if (found.selected.empty() && !has_top) return;
-
-  id.key = reader.key(id.entry);
-  if (!found.selected.empty()) keys.push_back(id.key);
-  for (Jet& jet : found.selected) {
-    const JetTruth truth =
-        heavy ? truth_of(found.axes[jet.rank], settings.radius, *heavy) : JetTruth{};
-    flow += {.selected = 1,
-             .matched = truth.matched(),
-             .contained = truth.contained,
-             .without_towers = settings.tower && jet.tower.constituents.empty()};
-    jets.push_back({id, std::move(jet), truth});
-  }
-  if (!has_top) return;
-  for (const HeavyParticle& top : *heavy) {
-    if (!is_top(top)) continue;
-    const bool contained = std::ranges::any_of(
-        found.axes, [&](Axis axis) { return top.is_contained(axis, settings.radius); });
-    tops.push_back(
-        {id, static_cast<float>(top.p.pt()), static_cast<float>(top.p.eta()), contained});
-    ++flow.tops;
-  }
-}
-
-template <class Row>
-Table event_columns(const std::vector<Row>& rows) {
-  Table table;
-  table.add("file", rows, &Row::file);
-  table.add("entry", rows, &Row::entry);
-  table.add("key", rows, &Row::key);
-  table.add("weight", rows, &Row::weight);
-  return table;
-}
-
-Table jet_table(const std::vector<JetRow>& rows, const JetSettings& settings, bool is_top) {
-  Table table = event_columns(rows);
-  table.add("label", rows, [&](const JetRow&) -> std::int8_t { return is_top; });
-  table.add("matched", rows, [](const JetRow& row) { return row.truth.matched(); });
-  table.add("contained", rows, [](const JetRow& row) { return row.truth.contained; });
-  table.add("origin", rows, [](const JetRow& row) { return std::to_underlying(row.truth.origin); });
-  std::vector<const Jet*> jets;
-  for (const JetRow& row : rows) jets.push_back(&row.jet);
-  add_jet_columns(table, jets, settings);
-  return table;
-}
-
-Table top_table(const std::vector<TopRow>& rows) {
-  Table table = event_columns(rows);
-  table.add("pt", rows, &TopRow::pt);
-  table.add("eta", rows, &TopRow::eta);
-  table.add("contained", rows, &TopRow::contained);
-  return table;
-}
 
 JetSettings checked(const ExtractSettings& settings) {
   if (settings.label != "top" && settings.label != "qcd") {
@@ -207,9 +109,8 @@ Json describe(const ExtractSettings& settings, const JetSettings& jets, const In
 
 }  // namespace
 
-std::string extract(const std::vector<std::filesystem::path>& events,
-                    const ExtractSettings& settings, const std::filesystem::path& output,
-                    const RunOptions& options) {
+std::string extract(const std::vector<std::string>& events, const ExtractSettings& settings,
+                    const std::string& output, const RunOptions& options) {
   JetSettings jets = checked(settings);
   if (std::isinf(jets.pt_max)) throw Error("The pT window has no upper edge. Give a finite one.");
   PendingOutput pending(output);

@@ -12,29 +12,29 @@ namespace {
 // A network takes milliseconds a jet, and a block is the unit of progress and of interruption.
 constexpr std::int64_t network_block = 64, bdt_block = 1000;
 
-struct EventRow {
+struct FriendEvent {
   std::int64_t number;
   double weight;
   std::int32_t jet_count;
 };
-struct JetRow : TaggedJet {
+struct FriendJet : TaggedJet {
   bool withheld;
 };
 
-Table friend_table(const std::vector<EventRow>& events, const std::vector<JetRow>& jets,
+Table friend_table(const std::vector<FriendEvent>& events, const std::vector<FriendJet>& jets,
                    bool calibrated) {
   Table table;
-  table.add("number", events, &EventRow::number);
-  table.add("weight", events, &EventRow::weight);
-  table.add("n_jets", events, &EventRow::jet_count);
+  table.add("number", events, &FriendEvent::number);
+  table.add("weight", events, &FriendEvent::weight);
+  table.add("n_jets", events, &FriendEvent::jet_count);
   const auto add = [&](std::string_view name, auto field) {
     table.add_lists(std::string(name), "n_jets", jets, field);
   };
   for (const auto& [name, member] : momentum_fields) {
-    add(name, [&](const JetRow& row) { return row.momentum.*member; });
+    add(name, [&](const FriendJet& row) { return row.momentum.*member; });
   }
-  add("score", &JetRow::score);
-  add("scored", &JetRow::scored);
+  add("score", &FriendJet::score);
+  add("scored", &FriendJet::scored);
   for (std::size_t point = 0; calibrated && point < working_point_names.size(); ++point) {
     add(working_point_names[point], working_point_flags[point]);
   }
@@ -42,9 +42,9 @@ Table friend_table(const std::vector<EventRow>& events, const std::vector<JetRow
 }
 
 /// The friends' names keep as much of the inputs' folders as tells them apart.
-std::vector<fs::path> friend_names(const std::vector<fs::path>& events) {
+std::vector<fs::path> friend_names(const std::vector<std::string>& events) {
   std::vector<fs::path> names;
-  for (const fs::path& path : events) names.push_back(fs::absolute(path).lexically_normal());
+  for (const std::string& path : events) names.push_back(fs::absolute(path).lexically_normal());
   fs::path common = names[0].parent_path();
   for (const fs::path& name : names) {
     while (*name.lexically_relative(common).begin() == "..") common = common.parent_path();
@@ -60,8 +60,8 @@ std::vector<fs::path> friend_names(const std::vector<fs::path>& events) {
 /// Writes the friend files one after the other.
 class FriendFiles {
  public:
-  FriendFiles(const std::vector<fs::path>& events, const fs::path& output, const fs::path& pending,
-              bool calibrated)
+  FriendFiles(const std::vector<std::string>& events, const fs::path& output,
+              const fs::path& pending, bool calibrated)
       : layout_(friend_table({}, {}, calibrated)) {
     if (events.size() == 1) {
       shown_ = {output};
@@ -73,7 +73,7 @@ class FriendFiles {
       written_.push_back(pending / name);
     }
   }
-  const std::vector<fs::path>& outputs() const { return shown_; }
+  const std::vector<std::string>& outputs() const { return shown_; }
 
   void fill(std::size_t file, const Table& table) {
     while (opened_ <= file) open_next();
@@ -94,26 +94,27 @@ class FriendFiles {
   }
 
   Table layout_;
-  std::vector<fs::path> shown_, written_;
+  std::vector<std::string> shown_;
+  std::vector<fs::path> written_;
   std::size_t opened_ = 0;
   std::unique_ptr<TreeWriter> tree_;  // Outlives the file, whose branches point into it.
   std::unique_ptr<RootFile> file_;
 };
 
-void judge(std::vector<JetRow>& rows, const Lineup& lineup) {
+void judge(std::vector<FriendJet>& rows, const Lineup& lineup) {
   std::vector<TaggedJet*> jets;
-  for (JetRow& row : rows) {
+  for (FriendJet& row : rows) {
     if (!row.withheld) jets.push_back(&row);
   }
   lineup.judge(jets);
 }
 
-void count(TagSummary& summary, const std::vector<EventRow>& events,
-           const std::vector<JetRow>& jets) {
+void count(TagSummary& summary, const std::vector<FriendEvent>& events,
+           const std::vector<FriendJet>& jets) {
   summary.events += events.size();
-  summary.withheld_events += std::ranges::count(events, 0.0, &EventRow::weight);
+  summary.withheld_events += std::ranges::count(events, 0.0, &FriendEvent::weight);
   summary.jets += jets.size();
-  for (const JetRow& jet : jets) {
+  for (const FriendJet& jet : jets) {
     summary.scored += jet.scored;
     summary.out_of_range += !jet.withheld && !jet.in_range && !jet.scored;
     summary.without_view += jet.in_range && !jet.scored;
@@ -125,11 +126,11 @@ void count(TagSummary& summary, const std::vector<EventRow>& events,
 
 }  // namespace
 
-TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& taggers,
-               const fs::path& output, const TagSettings& settings, const RunOptions& options) {
+TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>& taggers,
+               const std::string& output, const TagSettings& settings, const RunOptions& options) {
   const Lineup lineup(taggers, settings);
   const JetSettings& jet_settings = lineup.jet_settings();
-  if (events.size() > 1 && output.extension() == ".root") {
+  if (events.size() > 1 && output.ends_with(".root")) {
     throw Error(output, "several inputs give one friend file each. Name a folder for them.");
   }
   PendingOutput pending(output);
@@ -146,8 +147,8 @@ TagSummary tag(const std::vector<fs::path>& events, const std::vector<Tagger>& t
                      .passed = std::vector<std::int64_t>(taggers[0].cuts().size()),
                      .held_out_weight = holdout.restoring_factor()};
   const auto task = [&](const Block& block) {
-    std::vector<EventRow> event_rows;
-    std::vector<JetRow> jet_rows;
+    std::vector<FriendEvent> event_rows;
+    std::vector<FriendJet> jet_rows;
     for (std::int64_t entry = block.begin; entry < block.end; ++entry) {
       const double weight = holdout.factor(block.file, *block.reader, entry);
       std::vector<Jet> jets = search_entry(*block.reader, entry, jet_settings, false).selected;

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Self
 
@@ -18,29 +19,37 @@ from toptag.studies.steps import Step
 SUBMIT_COMMANDS = {"slurm": "sbatch", "htcondor": "condor_submit"}
 # One step a job, as each keeps a core busy. The card's options go on top.
 JOB_DEFAULTS = {"cores": 1, "memory": "4GB"}
+# A scheduler always serves a status page; this keeps it local and off a fixed port.
+NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 HTCONDOR_DEFAULTS = {"disk": "1GB", "job_extra_directives": {"getenv": "true"}}
 
 
-def batch_cluster(settings: Cluster) -> Any:
+def batch_cluster(settings: Cluster, folder: Path) -> Any:
+    """The workers' temporary keys go into `folder`, which they all see."""
     import dask_jobqueue
 
     kind, defaults = {
         "slurm": (dask_jobqueue.SLURMCluster, JOB_DEFAULTS),
         "htcondor": (dask_jobqueue.HTCondorCluster, JOB_DEFAULTS | HTCONDOR_DEFAULTS),
     }[settings.kind]
+    options = dict(settings.options)
+    options["scheduler_options"] = NO_DASHBOARD | options.get("scheduler_options", {})
     try:
         return kind(
-            **{"scheduler_options": {"dashboard_address": None}, **defaults, **settings.options}
+            **{"security": True, "shared_temp_directory": str(folder), **defaults, **options}
         )
     except (TypeError, ValueError) as problem:
         raise Error(f"The card's cluster.options do not suit dask-jobqueue: {problem}") from None
 
 
 class Workers:
-    """Runs steps. The cluster starts with the first one, so a finished study needs none."""
+    """Runs steps. The cluster starts with the first one, so a finished study needs none.
 
-    def __init__(self, settings: Cluster) -> None:
-        self._settings = settings
+    Whoever can reach a scheduler can run code on its workers, so our own ones require TLS keys.
+    """
+
+    def __init__(self, settings: Cluster, folder: Path) -> None:
+        self._settings, self._folder = settings, folder
         self._resources = ExitStack()
         self._running: dict[Any, Step] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
@@ -61,7 +70,9 @@ class Workers:
                     n_workers=thread_count(settings.workers),
                     threads_per_worker=1,
                     host="127.0.0.1",
+                    security=True,
                     dashboard_address=None,
+                    scheduler_kwargs=NO_DASHBOARD,
                     memory_limit=0,
                     silence_logs=logging.CRITICAL,
                 )
@@ -71,7 +82,7 @@ class Workers:
                 raise Error(
                     f"{submit} is not on the PATH. Run the study on a {settings.kind} submit node."
                 )
-            target = keep(batch_cluster(settings))
+            target = keep(batch_cluster(settings, self._folder))
             target.adapt(minimum_jobs=0, maximum_jobs=settings.workers)
         try:
             return keep(distributed.Client(target, set_as_default=False))

@@ -60,7 +60,7 @@ def _plan(card: PathLike, output: PathLike) -> Plan:
 def _make_taggers(plan: Plan) -> None:
     trained = [tagger for part in plan.bins for tagger in part.trained.values()]
     _run_here([step for part in plan.bins for step in part.imports])
-    with Workers(plan.card.cluster) as workers:
+    with Workers(plan.card.cluster, plan.steps_folder.parent) as workers:
         _run_on(
             workers, "Making jets", lambda: [step for s in plan.sources() for step in s.steps()]
         )
