@@ -1,5 +1,6 @@
 """Runs the manual's examples: its blocks marked bash, python and cpp, in order."""
 
+import json
 import re
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import sys
 import pytest
 
 import toptag
-from tests.support import ROOT
+from tests.support import ROOT, command
 
 
 def blocks(page):
@@ -32,10 +33,10 @@ def test_the_examples_run(events, stock_events, tmp_path, pages):
         if language == "cpp":
             macro = tmp_path / (re.search(r"void (\w+)", code)[1] + ".C")
             macro.write_text(code)
-            command = ["root", "-l", "-b", "-q", macro]
+            words = ["root", "-l", "-b", "-q", macro]
         else:
-            command = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+            words = ["bash", "-ec", code] if language == "bash" else [sys.executable, "-c", code]
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, code + done.stderr
         assert not re.search(r"\berror\b", done.stderr, re.IGNORECASE), code + done.stderr
         assert done.stdout.strip()
@@ -53,3 +54,13 @@ def test_links_lead_somewhere():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
             headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], page
+
+
+def test_the_demo(tmp_path):
+    done = command("demo", "--events", 5000, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    results = json.loads((tmp_path / "toptag-demo" / "report" / "results.json").read_text())
+    areas = [tagger["classifier"]["auc"]["value"] for tagger in results["taggers"].values()]
+    assert len(areas) == 4
+    assert min(areas) > 0.93
+    assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 5000

@@ -11,6 +11,9 @@ import pytest
 
 import toptag
 from tests.support import ROOT, WINDOW, command
+from toptag.studies.card import read_card
+from toptag.studies.plan import Plan
+from toptag.studies.sources import jet_files
 
 SMOKE = ROOT / "benchmarks" / "studies" / "smoke.toml"
 
@@ -42,12 +45,9 @@ def test_the_smoke_study(finished):
     assert toptag.load(finished / "taggers" / "550-650_R0.8" / "gnn-calo+bdt-calo").working_points
     assert {path.name for path in finished.rglob("*.root")} == {"jets.root"}
     assert (finished / "tables" / "figure1.tex").exists()
-    top = [
-        jets
-        for jets in map(toptag.Jets, sorted(finished.glob("steps/*/jets.root")))
-        if jets.record.label == "top"
-    ]
-    assert sum(map(len, top[:-1])) < 1800 <= sum(map(len, top))
+    [source, _] = Plan(read_card(SMOKE), finished).bins[0].sources["train"]
+    sizes = [len(toptag.Jets(path)) for path in jet_files([source])]
+    assert sum(sizes[:-1]) < 1800 <= sum(sizes)
 
 
 def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):
@@ -92,7 +92,7 @@ def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):
     command("study", SMOKE, "-o", folder, check=True)
     assert (folder / "results.json").read_text() == (finished / "results.json").read_text()
     assert kept.items() < steps(folder).items()
-    assert {path.name for path in folder.glob("steps/*")} == steps(finished).keys()
+    assert not [*folder.glob("steps/.*partial-*"), *folder.glob("steps/*.checkpoint")]
 
 
 def test_changing_one_tagger_redoes_only_that(finished, tmp_path):

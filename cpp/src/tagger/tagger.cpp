@@ -135,6 +135,13 @@ std::vector<float> Tagger::score(std::span<const Jet* const> jets) const {
 }
 
 std::vector<TaggedJet> Tagger::tag(const Event& event, const JetChoice& choice) const {
+  const auto& [own, other] =
+      settings().eflow ? std::tie(event.eflow, event.tower) : std::tie(event.tower, event.eflow);
+  if (own.empty() && !other.empty()) {
+    throw Error(folder(), std::string("its jets are built from Event::") +
+                              (settings().eflow ? "eflow" : "tower") +
+                              ", which is empty. Fill that view.");
+  }
   const Lineup lineup({this, 1}, choice);
   std::vector<Jet> found;
   try {

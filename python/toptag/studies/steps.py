@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import json
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -81,4 +82,8 @@ def claim_study_folder(folder: Path) -> Iterator[None]:
             ) from None
         if not marker.tell():
             print(json.dumps({"format": STUDY_FORMAT}), file=marker, flush=True)
-        yield
+        try:
+            yield
+        finally:  # Workers that were killed leave their events behind.
+            for abandoned in folder.glob("steps/.*.toptag-partial-*"):
+                shutil.rmtree(abandoned, ignore_errors=True)
