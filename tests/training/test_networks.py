@@ -140,20 +140,38 @@ def test_training_resumes_after_a_kill(jets, tmp_path):
     assert weights(tmp_path / "t") == weights(whole.path)
 
 
-def test_two_ranks_train_one_network(jets, fresh_jets, tmp_path):
-    launch = [
-        "torchrun",
-        "--nproc-per-node=2",
-        "--master-addr=127.0.0.1",
-        "--master-port=29641",
-        "-m",
-        "toptag",
-    ]
+RANK = """
+import os, pathlib, toptag.cli
+from toptag.nn.fitting import Fit
+
+def run(fit, network, original=Fit.run):
+    history = original(fit, network)
+    sums = [parameter.sum().item() for parameter in network.parameters()]
+    pathlib.Path("rank" + os.environ["RANK"]).write_text(str(sums))
+    return history
+
+Fit.run = run
+toptag.cli.main()
+"""
+
+
+def test_two_ranks_train_one_network(jets, tmp_path):
+    (tmp_path / "rank.py").write_text(RANK)
+    launch = ["torchrun", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29641"]
     settings = options(epochs=2, max_jets=600, batch_size=16)
-    job = ["train", "gnn-calo+bdt-calo", *(part.path for part in jets), *settings, "-o", "t"]
+    job = [
+        "rank.py",
+        "train",
+        "gnn-calo+bdt-calo",
+        *(part.path for part in jets),
+        *settings,
+        "-o",
+        "t",
+    ]
     done = subprocess.run([*launch, *job], cwd=tmp_path, check=True, capture_output=True, text=True)
     assert done.stdout.count("medium") == 1
-    assert [path.name for path in tmp_path.iterdir()] == ["t"]
+    assert {path.name for path in tmp_path.iterdir()} == {"t", "rank.py", "rank0", "rank1"}
+    assert (tmp_path / "rank0").read_text() == (tmp_path / "rank1").read_text()
     history = toptag.load(tmp_path / "t").manifest.network.history
     assert history[-1].loss < history[0].loss < 0.75
     assert best_epoch(history).accuracy > 0.8

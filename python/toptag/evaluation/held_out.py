@@ -77,7 +77,7 @@ class HeldOutJets:
             if start > low or end < high:
                 raise Error(
                     f"{given.name}: the {label} jets do not span {low:g} to {high:g} GeV. "
-                    f"Extract them as the nominal ones."
+                    "Extract them as the nominal ones."
                 )
             if {r.leading for r in records} != {r.leading for r in self.pool.records(label)}:
                 raise Error(

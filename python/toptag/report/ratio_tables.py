@@ -62,7 +62,7 @@ def stacking_table(name: str, variation: VariationResult) -> Table:
         f"The ratios are of the rejection, with the background varied. Of these {len(rows)} "
         f"correlated tests, {tally['confirmed']} confirm the claim, {tally['refuted']} refute it "
         f"and {tally['cannot tell']} cannot tell. Refuted: the stack's ratio differs from 1 at "
-        f"95%. "
+        "95%. "
         "Confirmed: it does not, the network's does, and the two differ.",
     )
 

@@ -124,7 +124,7 @@ class Plan:
             if tagger.radius != radius or not tagger.pt[0] <= pt[0] < pt[1] <= tagger.pt[1]:
                 raise Error(
                     f"{tagger.path}: this tagger does not cover the bin {plan.settings.name}. "
-                    f"Move it to one that it does."
+                    "Move it to one that it does."
                 )
             return imported.tagger
         assert imported.weights and imported.name
