@@ -84,6 +84,7 @@ def test_the_bootstrap_covers_a_known_ratio(monkeypatch):
         (0.6, 1.0, 0.05, "confirmed"),
         (0.6, 0.8, 0.05, "refuted"),
         (0.6, 1.0, 0.4, "cannot tell"),
+        (0.75, 1.15, 0.1, "cannot tell"),
         (1.0, 1.0, 0.05, "cannot tell"),
     ],
 )

@@ -146,7 +146,9 @@ def verdict(network: LogRatio, stack: LogRatio) -> Verdict:
         return "refuted"
     direction = network.sign(VERDICT_TAIL)
     reduced = direction != 0 and (network - stack).sign(VERDICT_TAIL) == direction
-    return "confirmed" if reduced else "cannot tell"
+    # A wide interval around 1 shows no independence.
+    bounded = max(map(abs, stack.bounds(VERDICT_TAIL))) < abs(network.values[0])
+    return "confirmed" if reduced and bounded else "cannot tell"
 
 
 def _test_stacks(

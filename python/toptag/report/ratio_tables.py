@@ -63,7 +63,8 @@ def stacking_table(name: str, variation: VariationResult) -> Table:
         f"correlated tests, {tally['confirmed']} confirm the claim, {tally['refuted']} refute it "
         f"and {tally['cannot tell']} cannot tell. Refuted: the stack's ratio differs from 1 at "
         "95%. "
-        "Confirmed: it does not, the network's does, and the two differ.",
+        "Confirmed: it does not, the network's does, the two differ, and the stack's whole "
+        "interval is nearer to 1 than the network's ratio.",
     )
 
 
