@@ -1,6 +1,6 @@
 // One member of a split Delphes branch, read straight from its baskets.
 //
-// ROOT's own reading goes through emulated classes. That is ten times slower, and returns wrong
+// ROOT's own reading goes through emulated classes. That is far slower, and returns wrong
 // numbers once a process has seen two Delphes versions.
 #pragma once
 

@@ -99,7 +99,7 @@ bool RecordFile::unpack(std::span<unsigned char> packed, std::span<unsigned char
     const std::size_t to = three_bytes(&packed[6]);
     if (from > packed.size() || to > content.size() || to == 0) return false;
     if (packed[0] == 'Z' && packed[1] == 'L') {
-      // Delphes' default. libdeflate is over twice as fast as ROOT's zlib, and checks the sum too.
+      // Delphes' default. libdeflate is faster than ROOT's zlib, and checks the sum too.
       if (libdeflate_zlib_decompress(inflater_.get(), &packed[block_header_bytes],
                                      from - block_header_bytes, content.data(), to, nullptr)) {
         return false;
