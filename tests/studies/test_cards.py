@@ -120,3 +120,8 @@ def test_the_paper_s_values_go_to_their_own_set_up():
     assert paper.rejection((700, 900), 0.8, "bdt-trck", "top_tagging", "0.5") == 166
     assert paper.rejection((700, 900), 1.2, "bdt-trck", "top_tagging", "0.5") is None
     assert paper.efficiency_at_1000((300, 500), 1.2, "gnn-trck") == 27
+
+
+def test_columns_with_one_heading_are_all_written(tmp_path):
+    write_table(Table("Radii", ["R", "paper", "paper"], [["0.8", "1,298", "274"]]), tmp_path / "t")
+    assert (tmp_path / "t.csv").read_text().splitlines() == ["R,paper,paper", "0.8,1298,274"]

@@ -35,11 +35,13 @@ def _csv_columns(heading: str, cells: list[str]) -> dict[str, list[object]]:
 
 
 def write_table(table: Table, stem: Path) -> None:
-    columns: dict[str, list[object]] = {}
-    for index, heading in enumerate(table.header):
-        columns |= _csv_columns(heading, [row[index] for row in table.rows])
+    columns = [
+        [name, *cells]
+        for index, heading in enumerate(table.header)
+        for name, cells in _csv_columns(heading, [row[index] for row in table.rows]).items()
+    ]
     with Path(f"{stem}.csv").open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        csv.writer(file).writerows(zip(*columns, strict=True))
 
     header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in (table.header, *table.rows))
     lines = [
