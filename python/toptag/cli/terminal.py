@@ -12,7 +12,7 @@ from rich.console import Console
 from toptag._kernels import MAX_ABS_ETA, WORKING_POINTS
 from toptag.report import tables
 from toptag.report.ratio_tables import variation_tables
-from toptag.report.tables import PERCENT, Table
+from toptag.report.tables import Table
 
 if TYPE_CHECKING:
     from toptag._core import TagSummary
@@ -83,21 +83,14 @@ def show_tagger(tagger: "Tagger") -> None:
     low, high = tagger.pt
     title = f"{tagger.path}: {tagger.name}, {low:g}-{high:g} GeV, R = {tagger.radius:g}"
     rows = [
-        [
-            name,
-            f"{point.cut:.4f}",
-            point.efficiency.text(PERCENT),
-            point.matched_efficiency.text(PERCENT),
-            point.mistag_rate.text(PERCENT),
-        ]
-        for name, point in tagger.manifest.working_points.items()
+        [name, *tables.point_cells(point)] for name, point in tagger.manifest.working_points.items()
     ]
     if not rows:
         print(f"{title}\nRun 'toptag calibrate' to give it working points.")
         return
     jets = tagger.manifest.provenance["calibration"]
     note = f"Set on {jets['top']:,} contained top and {jets['qcd']:,} background jets."
-    show(Table(title, ["point", "cut", "contained %", "matched %", "mistag %"], rows, note))
+    show(Table(title, tables.POINT_HEADER, rows, note))
 
 
 def show_results(results: "Results", folder: Path) -> None:

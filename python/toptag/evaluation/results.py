@@ -4,6 +4,7 @@ from typing import Literal
 
 from toptag.metrics.estimate import Estimate
 from toptag.stored import Model
+from toptag.taggers.manifest import WorkingPoint
 
 EFFICIENCIES = (0.3, 0.5, 0.7)
 REJECTION = 1000
@@ -23,11 +24,7 @@ class Performance(Model):
     efficiency_at_rejection_1000: Estimate
 
 
-class PointResult(Model):
-    cut: float
-    efficiency: Estimate
-    matched_efficiency: Estimate
-    mistag_rate: Estimate
+class PointResult(WorkingPoint):
     tag_rate_by_origin: dict[str, Estimate]
     mistag_rate_by_file: dict[str, Estimate]
 

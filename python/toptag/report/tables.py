@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from toptag.evaluation.results import EFFICIENCIES, REJECTION, Results, SampleSummary
+from toptag.taggers.manifest import WorkingPoint
 
 PERCENT = 100
+POINT_HEADER = ("point", "cut", "contained %", "matched %", "mistag %")
 
 
 @dataclass(frozen=True)
@@ -71,15 +73,17 @@ def performance_tables(results: Results) -> list[Table]:
     return tables
 
 
+def point_cells(point: WorkingPoint) -> list[str]:
+    rates = point.efficiency, point.matched_efficiency, point.mistag_rate
+    return [f"{point.cut:.4f}", *(rate.text(PERCENT) for rate in rates)]
+
+
 def working_point_table(results: Results) -> Table:
     rows = [
         [
             name,
             point_name + ("" if tagger.calibrated else "*"),
-            f"{point.cut:.4f}",
-            point.efficiency.text(PERCENT),
-            point.matched_efficiency.text(PERCENT),
-            point.mistag_rate.text(PERCENT),
+            *point_cells(point),
         ]
         for name, tagger in results.taggers.items()
         for point_name, point in tagger.working_points.items()
@@ -87,7 +91,7 @@ def working_point_table(results: Results) -> Table:
     calibrated = all(tagger.calibrated for tagger in results.taggers.values())
     return Table(
         "Working points",
-        ["tagger", "point", "cut", "contained %", "matched %", "mistag %"],
+        ["tagger", *POINT_HEADER],
         rows,
         "" if calibrated else "* Not calibrated: the cut was set on these test jets.",
     )

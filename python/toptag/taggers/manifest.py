@@ -73,7 +73,7 @@ class NetworkEntry(Model):
 
 
 class WorkingPoint(Model):
-    """A jet passes with a score of at least `cut`. The rates are those of the calibration jets."""
+    """A jet passes with a score of at least `cut`. The rates are for one sample of jets."""
 
     cut: float
     efficiency: Estimate
