@@ -23,12 +23,14 @@ namespace {
 
 constexpr int events_per_report = 50, failures_in_a_row = 20;
 
-void describe(HepMCEvent& event, long number, const Pythia8::Info& info) {
+void describe(HepMCEvent& event, long number, Pythia8::Pythia& pythia) {
+  const Pythia8::Info& info = pythia.info;
   event.Number = number;
   event.ReadTime = event.ProcTime = event.CrossSection = event.CrossSectionError = 0;
   event.ProcessID = info.code();
   event.MPI = info.nMPI();
-  event.Weight = info.weight();
+  // A flattened spectrum is wanted as it is; Pythia's weights would restore the falling one.
+  event.Weight = pythia.flag("PhaseSpace:bias2Selection") ? 1 : info.weight();
   event.Scale = info.QRen();
   event.ScalePDF = info.QFac();
   event.AlphaQED = info.alphaEM();
@@ -104,7 +106,7 @@ void simulate(const char* card_path, const char* commands, const char* output, i
   while (made < pythia.mode("Main:numberOfEvents") && next_event(pythia)) {
     writer.Clear();
     delphes.Clear();
-    describe(*static_cast<HepMCEvent*>(event_branch.NewEntry()), made, pythia.info);
+    describe(*static_cast<HepMCEvent*>(event_branch.NewEntry()), made, pythia);
     particles.fill(pythia.event);
     delphes.ProcessTask();
     writer.Fill();
@@ -113,7 +115,8 @@ void simulate(const char* card_path, const char* commands, const char* output, i
   delphes.FinishTask();
   writer.Write();
   file.Close();
-  if (file.TestBit(TFile::kWriteError)) throw std::runtime_error("the events could not be written");
+  if (file.TestBit(TFile::kWriteError))
+    throw std::runtime_error("the events could not be written: check the disk's space");
   std::cout << "toptag picobarn " << pythia.info.sigmaGen() * 1e9 << std::endl;
 }
 

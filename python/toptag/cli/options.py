@@ -8,6 +8,15 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 
+class Process(StrEnum):
+    top = "top"
+    qcd = "qcd"
+    bottom = "bottom"
+    w = "w"
+    z = "z"
+    higgs = "higgs"
+
+
 class Label(StrEnum):
     top = "top"
     qcd = "qcd"

@@ -17,6 +17,12 @@ def stock_card(detector: str) -> Path:
     return find_program("DelphesPythia8").parents[1] / "cards" / f"delphes_card_{detector}.tcl"
 
 
+def card_name(sample: Sample) -> str:
+    if sample.stock_detector:
+        return stock_card(sample.stock_detector).name
+    return sample.card.name if sample.card else "toptag's ATLAS card"
+
+
 def card_files(card: Path) -> list[Path]:
     """The card and all that it sources."""
     files = [card]
@@ -32,12 +38,12 @@ def card_files(card: Path) -> list[Path]:
 def write_card(sample: Sample, seed: int, folder: Path) -> str:
     """Put the sample's seeded card under `folder`, and return its path from there."""
     if sample.card is None:
-        source = stock_card("ATLAS")
+        source = stock_card(sample.stock_detector or "ATLAS")
+        names = ["atlas_changes.tcl"] * (not sample.stock_detector) + ["lean_output.tcl"]
+        changes = "".join((FOLDERS["cards"] / name).read_text() for name in names)
         # Herwig's shower can split a gluon into tops.
-        may_hold_tops = sample.process == "top" or sample.shower == "herwig" or bool(sample.lhe)
-        changes = (
-            FOLDERS["cards"] / "atlas_changes.tcl"
-        ).read_text() + TRUTH_BRANCH * may_hold_tops
+        if sample.process not in ("qcd", "bottom") or sample.shower == "herwig" or sample.lhe:
+            changes += TRUTH_BRANCH
     else:
         source, changes = sample.card.absolute(), ""
     cards = folder / "cards"

@@ -13,6 +13,7 @@ from toptag._kernels import GENERATION_RECORD, Error, PendingOutput
 from toptag.arguments import PathLike, Window, checked_window, thread_count
 from toptag.progress import progress_bar
 from toptag.simulation import herwig, pythia
+from toptag.simulation.detector import card_name
 from toptag.simulation.lhe import LheFile
 from toptag.simulation.programs import Programs
 from toptag.simulation.sample import DEFAULT_ENERGY, SEED_COUNT, Sample, plan_shards
@@ -47,8 +48,9 @@ def generate(
     energy: float | None = None,
     threads: int | None = None,
 ) -> Events:
-    """Simulate "top" or "qcd" events for fat jets in the window `pt` (GeV), at `energy` TeV (14).
+    """Simulate events for fat jets in the window `pt` (GeV), at `energy` TeV (14).
 
+    `process` is "top", "qcd" or, to study other backgrounds, "bottom", "w", "z" or "higgs".
     `shower` is "pythia" or "herwig". With `lhe`, that file's events are showered: the first
     `events`, or all. A `card` is run as it is, with all the branches that it writes.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
@@ -125,7 +127,8 @@ def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None
         ),
         "energy_tev": sample.energy,
         "mpi": sample.mpi,
-        "card": "toptag's ATLAS card" if sample.card is None else sample.card.name,
+        "card": card_name(sample),
+        **({"flat": True} if sample.flat else {}),
         "events": made.events,
         "seed": seed,
         "xsec_pb": made.xsec,

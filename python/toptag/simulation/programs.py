@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import threading
 import time
@@ -104,6 +105,9 @@ class Programs:
         name = Path(command[0]).name
         if watchdog.fired:
             raise failure(f"{name} was stopped after {SILENCE_SECONDS:g} s of silence.", log)
+        if process.returncode < 0:
+            reason = signal.strsignal(-process.returncode)
+            raise failure(f"{name} was ended ({reason}). Check its memory and disk space.", log)
         if process.returncode:
             raise failure(f"{name} failed with status {process.returncode}.", log)
         return log

@@ -8,15 +8,27 @@ from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
 PROGRAM = FOLDERS["lib"] / "toptag-simulate"
 QCD_CHANNELS = ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
+
+
+def _decays(particle: int, products: str) -> list[str]:
+    return [f"{particle}:onMode = off", f"{particle}:onIfAny = {products}"]
+
+
+QUARKS = "1 2 3 4 5"
 PROCESSES = {
-    "top": ["Top:gg2ttbar = on", "Top:qqbar2ttbar = on"],
+    "top": ["Top:gg2ttbar = on", "Top:qqbar2ttbar = on", *_decays(24, QUARKS)],
     "qcd": [
         *(f"HardQCD:{name} = on" for name in QCD_CHANNELS),
         "HardQCD:nQuarkNew = 4",
         "PDFinProcess:nQuarkIn = 4",
     ],
+    "bottom": ["HardQCD:hardbbbar = on"],
+    "w": ["WeakDoubleBoson:ffbar2WW = on", *_decays(24, QUARKS)],
+    "z": ["WeakDoubleBoson:ffbar2gmZgmZ = on", "WeakZ0:gmZmode = 2", *_decays(23, QUARKS)],
+    "higgs": ["HiggsSM:ffbar2HZ = on", *_decays(25, "5"), *_decays(23, "12 14 16")],
 }
-HADRONIC_W = ["24:onMode = off", "24:onIfAny = 1 2 3 4 5"]
+# With this power, top and QCD jets both spread from 300 to 3000 GeV at 14 TeV.
+FLATTENING = ["PhaseSpace:bias2Selection = on", "PhaseSpace:bias2SelectionPow = 5.5"]
 
 
 def commands(sample: Sample, shard: Shard) -> str:
@@ -26,7 +38,7 @@ def commands(sample: Sample, shard: Shard) -> str:
         source = [
             f"Beams:eCM = {sample.energy * 1000}",
             *PROCESSES[sample.process],
-            *(HADRONIC_W if sample.process == "top" else []),
+            *FLATTENING * sample.flat,
             f"PhaseSpace:pTHatMin = {sample.hard_pt[0]}",
             f"PhaseSpace:pTHatMax = {sample.hard_pt[1]}",
         ]

@@ -8,6 +8,8 @@ from toptag._kernels import Error
 from toptag.arguments import Window, checked_window
 from toptag.simulation.lhe import LheFile
 
+PROCESSES = ("top", "qcd", "bottom", "w", "z", "higgs")
+HERWIG_PROCESSES = ("top", "qcd")
 DEFAULT_ENERGY = 14.0
 MAX_SHARDS = 1000
 # Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
@@ -29,12 +31,18 @@ class Sample:
     energy: float = DEFAULT_ENERGY
     shower: str = "pythia"
     lhe: LheFile | None = None
+    stock_detector: str | None = None
+    """ATLAS or CMS: that card of Delphes, writing only what toptag reads."""
+    flat: bool = False
+    """Unweighted events that fill a wide pT range about evenly. They suit training alone."""
 
     def __post_init__(self) -> None:
-        if self.process not in ("top", "qcd"):
-            raise Error(f"Unknown process {self.process!r}. Choose top or qcd.")
+        if self.process not in PROCESSES:
+            raise Error(f"Unknown process {self.process!r}. Choose from: {' '.join(PROCESSES)}.")
         if self.shower not in ("pythia", "herwig"):
             raise Error(f"Unknown shower {self.shower!r}. Choose pythia or herwig.")
+        if self.shower == "herwig" and not self.lhe and self.process not in HERWIG_PROCESSES:
+            raise Error(f"Herwig makes only top and qcd here. Shower {self.process} with Pythia.")
         low = checked_window(self.pt)[0] if self.pt else 0
         if not 2 * low < self.energy * 1000 < math.inf:
             raise Error(
@@ -43,6 +51,11 @@ class Sample:
             )
         if self.card is not None and not self.card.is_file():
             raise Error(f"{self.card}: no such Delphes card. Check the path.")
+
+    @property
+    def label(self) -> str:
+        """For `extract`: all but tops is background."""
+        return "top" if self.process == "top" else "qcd"
 
     @property
     def hard_pt(self) -> Window:
