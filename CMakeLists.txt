@@ -46,7 +46,7 @@ foreach(layer kernels jets tagger io)
   file(GLOB ${layer}_sources CONFIGURE_DEPENDS cpp/src/${layer}/*.cpp)
 endforeach()
 
-add_layer(toptag_kernels SOURCES ${kernels_sources})
+add_layer(toptag_kernels SOURCES ${kernels_sources} USES ${CMAKE_DL_LIBS})
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_instruction_set(avx2 -march=x86-64-v3)
@@ -61,6 +61,8 @@ target_link_libraries(_kernels PRIVATE OpenMP::OpenMP_CXX)
 
 install(DIRECTORY cards/ benchmarks/studies/ DESTINATION toptag/cards
   FILES_MATCHING PATTERN *.tcl PATTERN *.toml PATTERN released EXCLUDE)
+
+install(DIRECTORY pretrained DESTINATION toptag)
 
 if(NOT TOPTAG_WITH_ROOT)
   return()

@@ -81,6 +81,8 @@ def trained(jets, store):
             options = {"network": get(network)} if bdt else {}
             if not bdt and not name.startswith("bdt"):
                 options = {"epochs": 2, "max_jets": 400, "batch_size": 16}
+            if name == "swift":
+                options = {"epochs": 3, "batch_size": 64}
             toptag.train(name, jets, output=folder, **options)
         return toptag.load(folder)
 

@@ -35,9 +35,9 @@ def views(*jets, view="eflow", radius=0.8):
     rows = np.array([row for constituents, _ in jets for row in constituents]).reshape(-1, 4)
     axes = np.array([row for _, subjets in jets for row in subjets]).reshape(-1, 2)
     counts = np.array([[len(part) for part in jet] for jet in jets]).T
-    return JetViews(
-        view, radius, (counts[0], *rows.T), (counts[1], np.ones(len(axes)), *axes.T, np.empty(0))
-    )
+    none = np.empty(0)
+    subjets = (counts[1], np.ones(len(axes)), *axes.T, none, none)
+    return JetViews(view, radius, (counts[0], *rows.T, none), subjets, (0 * counts[0], *[none] * 5))
 
 
 def hear_ctrl_c():

@@ -22,6 +22,7 @@ def read(path):
         ("cnn-trck", 1e-4),
         ("gnn-trck", 1e-4),
         ("cnn-calo+bdt-trck", 0.01),
+        ("swift+bdt-trck", 0.01),
     ],
 )
 def test_the_friend_has_the_scores_of_the_jet_file(

@@ -1,9 +1,11 @@
-// toptag._core: Delphes files, jets and BDTs.
+// toptag._core: Delphes files, jets and models.
 #include "conversion.hpp"
 #include "io/delphes_file.hpp"
 #include "jets/truth.hpp"
+#include "tagger/onnx_network.hpp"
 #include "toptag/bdt.hpp"
 #include "toptag/extract.hpp"
+#include "toptag/jet_views.hpp"
 #include "toptag/table.hpp"
 #include "toptag/tag.hpp"
 
@@ -28,7 +30,7 @@ py::dict to_numpy(const Table& table) {
 py::dict make_jets(const std::string& name, const Array<std::int64_t>& counts,
                    const Array<float>& pt, const Array<float>& eta, const Array<float>& phi,
                    const Array<int>& charge, const Array<bool>& btag) {
-  const View view = name == "eflow" ? View::eflow : View::tower;
+  const View view = view_named(name);
   Event all;
   all.add(View::eflow, as_span(pt), as_span(eta), as_span(phi), as_span(charge));
   std::span<const Constituent> rest = all.eflow;
@@ -105,6 +107,21 @@ PYBIND11_MODULE(_core, module) {
   py::module_::import("toptag._kernels");  // It translates toptag::Error.
   bind_extraction(module);
   bind_tagging(module);
+
+  py::class_<OnnxNetwork>(module, "OnnxNetwork")
+      .def(py::init([](const std::string& model, std::string_view view, double radius) {
+        return std::make_unique<OnnxNetwork>(model, view_named(view), radius);
+      }))
+      .def("probabilities", [](const OnnxNetwork& network, const JetViews& views) {
+        std::vector<float> found;
+        {
+          const py::gil_scoped_release no_gil;
+          std::vector<OnnxNetwork::Input> inputs;
+          for (const auto* jet : views.jets()) inputs.push_back({jet, jet->bjets});
+          found = network.probabilities(inputs);
+        }
+        return Array<float>(found.size(), found.data());
+      });
 
   py::class_<Bdt>(module, "Bdt")
       .def(py::init(&Bdt::load))

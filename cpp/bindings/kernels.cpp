@@ -13,6 +13,7 @@ void bind_resnet(py::module_& module);
 }  // namespace toptag
 
 using namespace toptag;
+namespace fs = std::filesystem;
 
 PYBIND11_MODULE(_kernels, module) {
   py::register_exception<Error>(module, "Error").attr("__module__") = "toptag";
@@ -31,10 +32,16 @@ PYBIND11_MODULE(_kernels, module) {
   module.attr("MIN_RADIUS") = subjet_radius;
   module.attr("MAX_RADIUS") = max_radius;
   module.attr("GENERATION_RECORD") = generation_record;
+  module.attr("BJET_REACH") = bjet_reach;
   module.attr("MAX_ABS_ETA") = max_abs_eta;
   module.attr("JET_FILE_FORMAT") = jet_file_format;
   module.attr("TAGGER_FORMAT") = tagger_format;
 
+  py::dict shipped;
+  for (const auto& [name, radius] : shipped_taggers) shipped[py::cast(name)] = radius;
+  module.attr("SHIPPED_TAGGERS") = shipped;
+  module.def("default_tagger", [](double radius) { return fs::path(default_tagger(radius)); });
+  module.def("tagger_folder", [](const fs::path& name) { return fs::path(tagger_folder(name)); });
   module.def("instruction_set", [] { return simd::kernels().name; });
   module.def("split_of", py::vectorize([](std::uint64_t key) {
                return static_cast<std::int8_t>(split_of(key));
@@ -45,9 +52,16 @@ PYBIND11_MODULE(_kernels, module) {
   bind_resnet(module);
 
   py::class_<PendingOutput>(module, "PendingOutput")
-      .def(py::init<const std::filesystem::path&>())
+      .def(py::init<const fs::path&, bool>(), py::arg("target"), py::arg("alone") = false)
       .def("__enter__", &PendingOutput::path)
-      .def("__exit__", [](PendingOutput& output, py::object raised, py::args) {
-        raised.is_none() ? output.commit() : output.discard();
+      .def("__exit__", [](PendingOutput& output, py::object, py::object raised, py::object) {
+        if (raised.is_none()) return output.commit();
+        output.discard();
+        if (!py::isinstance(raised, PyExc_OSError)) return;
+        // Python's own message names no file, or one in the scratch folder.
+        for (const int full : {ENOSPC, EDQUOT, EFBIG}) {
+          if (py::int_(full).equal(py::object(raised.attr("errno"))))
+            throw unwritable(output.target(), std::strerror(full));
+        }
       });
 }

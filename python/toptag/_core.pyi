@@ -5,12 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from toptag._kernels import JetViews
+
 ORIGINS: tuple[str, ...]
 
 class Bdt:
     inputs: list[str]
     def __init__(self, xml: Path, /) -> None: ...
     def score(self, inputs: NDArray[np.float32], /) -> NDArray[np.float32]: ...
+
+class OnnxNetwork:
+    def __init__(self, model: bytes, view: str, radius: float, /) -> None: ...
+    def probabilities(self, jets: JetViews, /) -> NDArray[np.float32]: ...
 
 class TagSummary:
     outputs: list[Path]

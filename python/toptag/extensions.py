@@ -19,6 +19,10 @@ def needs_root(task: str) -> Iterator[None]:
         ) from None
 
 
+def has_root_parts() -> bool:
+    return find_spec("toptag._core") is not None
+
+
 def require_torch(task: str) -> None:
     if not all(map(find_spec, ("torch", "safetensors", "onnx"))):
         raise Error(

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from toptag._kernels import tagger_folder
 from toptag.arguments import PathLike
 from toptag.extensions import needs_root
 from toptag.jets.storage import JetFile, open_root_file
@@ -12,7 +13,7 @@ from toptag.taggers.manifest import Manifest
 
 def info(path: PathLike) -> dict[str, Any]:
     """Describe `path` in plain JSON types. The entry "kind" says what it is."""
-    path = Path(path)
+    path = Path(path) if Path(path).is_file() else tagger_folder(path)
     if path.is_dir():
         return {"kind": "tagger"} | Manifest.read(path).model_dump(mode="json", exclude={"files"})
     with open_root_file(path) as file:

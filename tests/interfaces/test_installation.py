@@ -24,6 +24,7 @@ int main(int, char** argv) {
     std::jthread second([&] { scores[1] = tagger.tag(event).at(0).score; });
   }
   std::cout << scores[0] << " " << scores[1] << "\\n";
+  std::cout << toptag::Tagger().tag(event).at(0).score << "\\n";
   event.eflow[0].pt = -1;
   try {
     tagger.tag(event);
@@ -48,10 +49,12 @@ def test_a_downstream_cmake_project(trained, tmp_path):
     run("cmake", "-G", "Ninja", "-B", "build", f"-Dtoptag_DIR={where}", cwd=tmp_path, check=True)
     run("cmake", "--build", "build", cwd=tmp_path, check=True)
     tagger = trained("gnn-trck")
-    scores, message = run(tmp_path / "build" / "mine", tagger.path, check=True).stdout.splitlines()
+    printed = run(tmp_path / "build" / "mine", tagger.path, check=True).stdout
+    scores, default, message = printed.splitlines()
     jet = toptag.Jets.from_arrays(
-        [[300, 200, 100]], [[0.1, 0.3, -0.2]], [[0.2, -0.1, 0.1]], [[1, 0, -1]]
+        [[300, 200, 100]], [[0.1, 0.3, -0.2]], [[0.2, -0.1, 0.1]], [[1, 0, -1]], bjets=([[]], [[]])
     )
+    assert float(default) == pytest.approx(toptag.load("default").score(jet)[0], rel=1e-4)
     assert list(map(float, scores.split())) == pytest.approx([tagger.score(jet)[0]] * 2, abs=1e-4)
     assert "impossible pT -1" in message
 
@@ -88,6 +91,7 @@ import sys, toptag
 top, qcd = sys.argv[1:]
 tagger = toptag.train("gnn-calo", [top, qcd], epochs=1, max_jets=100, output="tagger")
 print(*tagger.score(toptag.Jets(top)[:5]))
+print(*toptag.load("default").score(toptag.Jets(top)[:5]))
 assert "libCore" not in open("/proc/self/maps").read()
 try:
     toptag.train("bdt-calo", [top, qcd], output="bdt")
@@ -136,8 +140,8 @@ def test_the_root_free_build_from_an_sdist_trains_networks(jets, tmp_path):
         env=environment,
     )
     assert done.returncode == 0, done.stderr
-    scores, message = done.stdout.splitlines()
-    np.testing.assert_allclose(
-        np.float64(scores.split()), toptag.load(tmp_path / "tagger").score(jets[0][:5]), atol=1e-6
-    )
+    *lines, message = done.stdout.splitlines()
+    for scores, folder in zip(lines, (tmp_path / "tagger", "default"), strict=True):
+        expected = toptag.load(folder).score(jets[0][:5])
+        np.testing.assert_allclose(np.float64(scores.split()), expected, atol=1e-5)
     assert "needs toptag's ROOT parts" in message

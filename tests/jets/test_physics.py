@@ -175,3 +175,43 @@ def test_particle_flow_candidates_stand_in_for_eflow(tmp_path):
         )
     for name in ("key", "n_eflow", "pt", "tau32", "sub1_ntrk"):
         np.testing.assert_allclose(found[0][name], found[1][name], 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("process", "origin", "mass"), [("w", "W", 80), ("z", "Z", 91), ("higgs", "H", 125)]
+)
+def test_bosons_are_named_and_have_their_mass(tmp_path, process, origin, mass):
+    made = toptag.generate(process, pt=(550, 650), events=100, seed=4, output=tmp_path / "e.root")
+    jets = toptag.extract(made, label="qcd", pt=(400, 900), output=tmp_path / "j.root")
+    bosons = jets["origin"] == jets.record.origins.index(origin)
+    assert bosons.mean() > 0.7
+    assert np.median(jets["mass"][bosons]) == pytest.approx(mass, rel=0.12)
+
+
+ZPRIME = """\
+Main:numberOfEvents = 100
+Beams:eCM = 14000
+NewGaugeBoson:ffbar2gmZZprime = on
+Zprime:gmZmode = 3
+32:m0 = 2000
+32:onMode = off
+32:onIfAny = 6
+24:onMode = off
+24:onPosIfAny = 1 2 3 4 5
+24:onNegIfAny = 11 13
+"""
+
+
+def test_a_semileptonic_zprime_from_delphes_own_program(tmp_path):
+    """With MPI, which is Pythia's default, and the stock CMS card."""
+    (tmp_path / "zprime.cmnd").write_text(ZPRIME)
+    words = ["DelphesPythia8", stock_card("CMS"), "zprime.cmnd", "e.root"]
+    subprocess.run(words, cwd=tmp_path, check=True, capture_output=True)
+    jets = toptag.extract(tmp_path / "e.root", label="top", pt=(500, 1500), output=tmp_path / "j")
+    assert len(jets.tops["pt"]) == 100
+    leptonic = jets["origin"] == jets.record.origins.index("leptonic top")
+    assert leptonic.sum() > 20
+    assert not jets["matched"][leptonic].any()
+    default = toptag.load("default")
+    tagged = default.score(jets) >= default.working_points["medium"]
+    assert tagged[jets["contained"]].mean() > 0.5 > 0.3 > tagged[leptonic].mean()

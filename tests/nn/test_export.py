@@ -29,6 +29,12 @@ def test_the_image_network_takes_a_batch(trained, fresh_jets, tmp_path):
     np.testing.assert_allclose(found, tagger.score(jets), atol=1e-4)
 
 
+def test_the_default_runs_without_toptag(fresh_jets, tmp_path):
+    tagger, jets = toptag.load("default"), fresh_jets[0][:20]
+    [found] = exported(tagger, tmp_path).run(None, jets.clusters())
+    np.testing.assert_allclose(found, tagger.score(jets), atol=1e-5)
+
+
 def test_a_bdt_has_nothing_to_export(trained, tmp_path):
     with pytest.raises(toptag.Error, match="no network to export"):
         toptag.export(trained("bdt-calo"), output=tmp_path / "model.onnx")

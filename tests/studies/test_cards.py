@@ -36,6 +36,9 @@ SMOKE = (STUDIES / "smoke.toml").read_text()
         ("0.6, 0.8", "0.6, 8.0", r"truth_scan.radii\[2\]"),
         ("[simulation]", '[cluster]\nkind = "scheduler"\n[simulation]', "needs 'address'"),
         ("[simulation]", "[simulation", "TOML"),
+        ("[[bins]]", '[[bins]]\nstart = "300-500_R0.8"', "no earlier bin is named"),
+        ("[[bins]]", "[[bins]]\nmixture = true", "give 'test' and no 'train'"),
+        ("[simulation]", '[[mixture]]\nprocess = "top"\njets = 5\n[simulation]', "go together"),
     ],
 )
 def test_a_mistake_is_refused_by_name(tmp_path, old, new, message):

@@ -155,3 +155,44 @@ def test_slurm_jobs_do_the_work(tmp_path):
         json.loads((tmp_path / "out" / "results.json").read_text())["truth_scan"][0]["tops"] >= 20
     )
     assert not list((tmp_path / "out").glob(".*"))
+
+
+MIXED = """
+mixture = [
+  { process = "top", jets = 500, detector = "CMS" },
+  { process = "qcd", jets = 300, detector = "ATLAS" },
+  { process = "bottom", jets = 100, mpi = true },
+]
+simulation.shard_events = 200
+training.swift = { epochs = 1, batch_size = 32, all_splits = true }
+"""
+MIXED_BIN = """
+[[bins]]
+pt = [300, 3000]
+mixture = true
+taggers = ["swift"]
+test = { top = ["top.root"], qcd = ["qcd.root"] }
+"""
+
+
+def test_a_mixture_serves_two_radii(fresh_events, tmp_path):
+    for label, path in fresh_events.items():
+        (tmp_path / f"{label}.root").symlink_to(path)
+    first = MIXED_BIN + 'imported.default = { tagger = "default" }\n'
+    second = MIXED_BIN + 'radius = 1.2\nstart = "300-3000_R0.8"\ntraining.swift = { epochs = 2 }'
+    (tmp_path / "card.toml").write_text(MIXED + first + second)
+    command("study", "card.toml", "-o", "out", cwd=tmp_path, check=True)
+    narrow, wide = (toptag.load(tmp_path / f"out/taggers/300-3000_R{r}/swift") for r in (0.8, 1.2))
+    assert (wide.radius, len(wide.manifest.network.history)) == (1.2, 2)
+    assert wide.manifest.provenance["fine_tuned_from"] == narrow.network_identity
+
+    parts = [toptag.Jets(path) for path in tmp_path.glob("out/steps/shard-*/jets_R1.2.root")]
+    made = [part.record.inputs[0].generation for part in parts]
+    assert {(each["process"], each["card"], each["mpi"]) for each in made} == {
+        ("top", "delphes_card_CMS.tcl", False),
+        ("qcd", "delphes_card_ATLAS.tcl", False),
+        ("bottom", "toptag's ATLAS card", True),
+    }
+    for part in parts:
+        assert (part["weight"] == 1).all()
+        assert 0.15 < (part["pt"] > 1000).mean() < 0.5

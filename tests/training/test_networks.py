@@ -92,7 +92,7 @@ def test_the_best_epoch_is_kept(jets, tmp_path, monkeypatch):
     assert [np.array_equal(kept, snapshot) for snapshot in snapshots] == [False, True, False]
 
 
-@pytest.mark.parametrize("name", ["gnn-calo", "cnn-calo"])
+@pytest.mark.parametrize("name", ["gnn-calo", "cnn-calo", "swift"])
 def test_an_interruption_within_an_epoch_changes_nothing(jets, tmp_path, monkeypatch, name):
     before = torch.get_rng_state(), torch.get_num_threads()
     whole = toptag.train(name, jets, output=tmp_path / "whole", **SMALL)
@@ -155,14 +155,15 @@ toptag.cli.main()
 """
 
 
-def test_two_ranks_train_one_network(jets, tmp_path):
+@pytest.mark.parametrize("name", ["gnn-calo+bdt-calo", "swift"])
+def test_two_ranks_train_one_network(jets, tmp_path, name):
     (tmp_path / "rank.py").write_text(RANK)
     launch = ["torchrun", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29641"]
     settings = options(epochs=2, max_jets=600, batch_size=16)
     job = [
         "rank.py",
         "train",
-        "gnn-calo+bdt-calo",
+        name,
         *(part.path for part in jets),
         *settings,
         "-o",

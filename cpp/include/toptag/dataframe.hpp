@@ -12,7 +12,7 @@ namespace toptag {
 ///
 /// `name` becomes a std::vector<TaggedJet>. `name`_pt, _eta, _phi, _mass and _score become RVecF,
 /// and `name`_scored and, for a calibrated tagger, _tight, _medium and _loose become RVecI.
-ROOT::RDF::RNode define_jets(ROOT::RDF::RNode frame, const Tagger& tagger,
+ROOT::RDF::RNode define_jets(ROOT::RDF::RNode frame, const Tagger& tagger = {},
                              const std::string& name = "fat", const JetChoice& choice = {});
 
 }  // namespace toptag

@@ -31,6 +31,9 @@ inline constexpr std::pair<std::string_view, float Momentum::*> momentum_fields[
 /// Which detector objects a jet is made of: tracks and neutral deposits, or calorimeter towers.
 enum class View { eflow, tower };
 inline constexpr std::array<std::string_view, 2> view_names{"eflow", "tower"};
+constexpr View view_named(std::string_view name) {
+  return name == view_names[0] ? View::eflow : View::tower;
+}
 
 /// One view of a jet. Both lists are ordered by falling pT.
 struct JetView {

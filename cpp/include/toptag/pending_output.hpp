@@ -3,20 +3,29 @@
 
 #include <filesystem>
 
+#include "toptag/error.hpp"
+
 namespace toptag {
+
+inline Error unwritable(const std::filesystem::path& file, const std::string& cause) {
+  return {file, "cannot be written (" + cause +
+                    "). Check the name, and the disk's space and permissions."};
+}
 
 /// A file or folder that is written aside and appears whole, by one rename, or not at all.
 /// It never replaces anything but an empty folder.
 class PendingOutput {
  public:
-  /// Throws at once if `target` exists or cannot be written, before any work is spent.
-  explicit PendingOutput(const std::filesystem::path& target);
+  /// Throws at once if `target` exists or cannot be written, before any work is spent. Of several
+  /// runs with one target, the first to finish has it; with `alone`, the first to start.
+  explicit PendingOutput(const std::filesystem::path& target, bool alone = false);
   PendingOutput(const PendingOutput&) = delete;
   PendingOutput& operator=(const PendingOutput&) = delete;
   ~PendingOutput() { discard(); }
 
   /// Where to write. Its parent is a private scratch folder on the target's file system.
   std::filesystem::path path() const { return scratch_ / "output"; }
+  const std::filesystem::path& target() const { return target_; }
   void commit();
   void discard() noexcept;
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "toptag/event.hpp"
+#include "toptag/shipped.hpp"
 
 namespace toptag {
 
@@ -42,7 +43,10 @@ inline constexpr std::array working_point_flags{&TaggedJet::tight, &TaggedJet::m
 /// A tagger folder. Every method is thread-safe, and copies share one loaded model.
 class Tagger {
  public:
-  /// Throws toptag::Error unless `folder` holds an intact tagger.
+  /// The tagger that comes with toptag, for R = 0.8.
+  Tagger() : Tagger(default_tagger()) {}
+  /// Throws toptag::Error unless `folder` holds an intact tagger, or is "default" or
+  /// "default-R1.2".
   explicit Tagger(const std::string& folder);
 
   /// The event's fat jets, hardest first, with their scores.

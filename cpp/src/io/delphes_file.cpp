@@ -120,12 +120,14 @@ const Leaf& DelphesFile::leaf(const BranchSpec& spec, const std::string& member)
   return found->second;
 }
 
-std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths) {
+std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths,
+                                            Progress& progress) {
   if (paths.empty()) throw Error("No input file was given.");
   std::vector<DelphesFile> files;
   std::map<std::pair<dev_t, ino_t>, std::filesystem::path> identities;
   for (const auto& path : paths) {
-    files.emplace_back(path);
+    progress.expect(files.emplace_back(path).entries());
+    progress.check_in();
     struct stat status{};
     stat(path.c_str(), &status);
     const auto [first, is_new] = identities.try_emplace({status.st_dev, status.st_ino}, path);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "io/leaf.hpp"
+#include "io/progress.hpp"
 
 namespace toptag {
 
@@ -73,6 +74,6 @@ class DelphesFile {
 };
 
 /// Opens every file, so that none can fail late. Refuses one that is given twice.
-std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths);
+std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths, Progress& progress);
 
 }  // namespace toptag

@@ -157,18 +157,16 @@ class Sequencer {
 
 }  // namespace
 
-void run_event_loop(std::span<const DelphesFile> files, const ReadPlan& plan,
-                    const RunOptions& options, const BlockTask& task, std::int64_t max_block) {
-  std::int64_t total = 0;
-  for (const DelphesFile& file : files) total += file.entries();
-  auto owned = std::make_unique<BlockSource>(files, plan, plan_blocks(files, plan, max_block));
-  if (total == 0) return;
+void run_event_loop(std::span<const DelphesFile> files, const ReadPlan& plan, unsigned threads,
+                    Progress& progress, const BlockTask& task, std::int64_t max_block) {
+  std::vector<Block> blocks = plan_blocks(files, plan, max_block);
+  if (blocks.empty()) return;
+  auto owned = std::make_unique<BlockSource>(files, plan, std::move(blocks));
   BlockSource& source = *owned;
 
-  const ScopedThreads threads(options.threads);
+  const ScopedThreads scoped(threads);
   ROOT::RDataFrame frame(std::move(owned));
   Sequencer sequencer(blocks_ahead_per_thread * frame.GetNSlots());
-  std::atomic<std::int64_t> done = 0;
   frame.ForeachSlot(
       [&](unsigned slot, ULong64_t index) {
         // RDataFrame would print a message of its own for an exception that passed through it.
@@ -176,7 +174,7 @@ void run_event_loop(std::span<const DelphesFile> files, const ReadPlan& plan,
           if (!sequencer.admit(index)) return;
           const Block block = source.open(slot, index);
           sequencer.submit(index, task(block));
-          if (options.progress) options.progress(done += block.end - block.begin, total);
+          progress.advance(block.end - block.begin);
         } catch (...) {
           sequencer.fail(index);
         }

@@ -46,7 +46,7 @@ struct Inputs {
   std::string name;  // For messages.
 };
 
-Inputs survey(std::span<const DelphesFile> files, const ReadPlan& plan) {
+Inputs survey(std::span<const DelphesFile> files, const ReadPlan& plan, Progress& progress) {
   Inputs inputs{.name = files[0].path().string()};
   if (files.size() > 1) inputs.name += std::format(" and {} more", files.size() - 1);
   for (const DelphesFile& file : files) {
@@ -55,7 +55,10 @@ Inputs survey(std::span<const DelphesFile> files, const ReadPlan& plan) {
       throw Error(file.path(), "the file has no events. Check the log of the job that made it.");
     }
     double sum = 0;
-    for (std::int64_t entry = 0; entry < file.entries(); ++entry) sum += reader.weight(entry);
+    for (std::int64_t entry = 0; entry < file.entries(); ++entry) {
+      sum += reader.weight(entry);
+      progress.check_in();
+    }
     inputs.records.push_back({{"path", file.path().string()},
                               {"events", file.entries()},
                               {"sum_of_weights", sum},
@@ -114,12 +117,13 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
   JetSettings jets = checked(settings);
   if (std::isinf(jets.pt_max)) throw Error("The pT window has no upper edge. Give a finite one.");
   PendingOutput pending(output);
-  const std::vector<DelphesFile> files = open_delphes_files(events);
+  Progress progress(options);
+  const std::vector<DelphesFile> files = open_delphes_files(events, progress);
   if (settings.constituents.empty()) use_available_views(jets, files);
   const bool is_top = settings.label == "top";
   const ReadPlan plan{jets.eflow, jets.tower, settings.btag,
                       is_top ? ReadPlan::Truth::required : ReadPlan::Truth::if_present};
-  const Inputs inputs = survey(files, plan);
+  const Inputs inputs = survey(files, plan, progress);
   if (settings.xsec && !(inputs.sum_of_weights > 0)) {
     throw Error(inputs.name, "the event weights have no positive sum to scale. Add more events.");
   }
@@ -130,9 +134,10 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
   TreeWriter top_tree(*file, "tops", top_table({}), TreeWriter::Lists::arrays);
   CutFlow flow;
   std::vector<std::uint64_t> keys;
-  run_event_loop(files, plan, options, [&](const Block& block) {
+  run_event_loop(files, plan, options.threads, progress, [&](const Block& block) {
     Rows rows;
     for (std::int64_t entry = block.begin; entry < block.end; ++entry) {
+      progress.check_in();
       const double weight = scale * block.reader->weight(entry);
       rows.add_event(*block.reader, {static_cast<std::int32_t>(block.file), entry, 0, weight},
                      jets);

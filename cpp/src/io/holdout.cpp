@@ -6,7 +6,8 @@
 
 namespace toptag {
 
-Holdout::Holdout(std::span<const DelphesFile> files, std::span<const Tagger> taggers, bool allowed)
+Holdout::Holdout(std::span<const DelphesFile> files, std::span<const Tagger> taggers, bool allowed,
+                 Progress& progress)
     : trained_on_(files.size()) {
   std::vector<std::uint64_t> seen;
   for (const Tagger& tagger : taggers)
@@ -19,11 +20,17 @@ Holdout::Holdout(std::span<const DelphesFile> files, std::span<const Tagger> tag
     EventReader reader(files[file], {});
     double file_total = 0, file_kept = 0;
     for (std::int64_t entry = 0; entry < files[file].entries(); ++entry) {
+      progress.check_in();
       const std::uint64_t key = reader.key(entry);
       const double weight = reader.weight(entry);
       file_total += weight;
       if (split_of(key) == Split::test) file_kept += weight;
-      if (trained_on_[file] || !std::ranges::binary_search(seen, key)) continue;
+      if (!std::ranges::binary_search(seen, key)) continue;
+      if (split_of(key) == Split::test) {
+        throw Error(files[file].path(),
+                    "the tagger was trained on every split of this file, so none of it is held "
+                    "out. Tag other events.");
+      }
       if (!allowed) {
         throw Error(
             files[file].path(),

@@ -11,7 +11,8 @@ namespace toptag {
 class Holdout {
  public:
   /// Throws for such a file unless `allowed`.
-  Holdout(std::span<const DelphesFile> files, std::span<const Tagger> taggers, bool allowed);
+  Holdout(std::span<const DelphesFile> files, std::span<const Tagger> taggers, bool allowed,
+          Progress& progress);
 
   /// 0 for an event that is withheld, else the factor that restores the sum of weights.
   double factor(std::size_t file, EventReader& reader, std::int64_t entry) const;

@@ -8,14 +8,12 @@
 
 #include <cstdio>
 
+#include "toptag/pending_output.hpp"
+
 namespace toptag {
 namespace {
 
 constexpr int zstd_level_1 = 501;
-
-Error unwritable(const std::filesystem::path& file, const std::string& cause) {
-  return {file, "cannot be written (" + cause + "). Check the disk's space and permissions."};
-}
 
 bool belongs_to_tree(std::string_view name) {
   for (const char* prefix : {"TTree", "TBranch", "TLeaf", "TAtt", "ROOT::TIOFeatures"}) {

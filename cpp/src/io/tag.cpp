@@ -9,8 +9,8 @@ namespace toptag {
 namespace fs = std::filesystem;
 namespace {
 
-// A network takes milliseconds a jet, and a block is the unit of progress and of interruption.
-constexpr std::int64_t network_block = 64, bdt_block = 1000;
+// LorentzNet can take 20 ms a jet, and the scoring of a block cannot be interrupted.
+constexpr std::int64_t network_block = 32, bdt_block = 1000;
 
 struct FriendEvent {
   std::int64_t number;
@@ -134,8 +134,9 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
     throw Error(output, "several inputs give one friend file each. Name a folder for them.");
   }
   PendingOutput pending(output);
-  const std::vector<DelphesFile> files = open_delphes_files(events);
-  const Holdout holdout(files, taggers, settings.held_out);
+  Progress progress(options);
+  const std::vector<DelphesFile> files = open_delphes_files(events, progress);
+  const Holdout holdout(files, taggers, settings.held_out, progress);
   const BTagSource& btag = taggers[0].btag_source();
   const ReadPlan plan{
       jet_settings.eflow,
@@ -150,6 +151,7 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
     std::vector<FriendEvent> event_rows;
     std::vector<FriendJet> jet_rows;
     for (std::int64_t entry = block.begin; entry < block.end; ++entry) {
+      progress.check_in();
       const double weight = holdout.factor(block.file, *block.reader, entry);
       std::vector<Jet> jets = search_entry(*block.reader, entry, jet_settings, false).selected;
       event_rows.push_back(
@@ -163,7 +165,8 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
     };
   };
   const bool has_network = std::ranges::any_of(taggers, &Tagger::has_network);
-  run_event_loop(files, plan, options, task, has_network ? network_block : bdt_block);
+  run_event_loop(files, plan, options.threads, progress, task,
+                 has_network ? network_block : bdt_block);
   friends.finish();
   pending.commit();
   return summary;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "jets/particle.hpp"
+#include "kernels/particle.hpp"
 #include "toptag/event.hpp"
 
 namespace toptag {

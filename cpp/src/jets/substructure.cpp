@@ -1,6 +1,6 @@
 #include "jets/substructure.hpp"
 
-#include "jets/kt.hpp"
+#include "kernels/kt.hpp"
 
 namespace toptag {
 namespace {

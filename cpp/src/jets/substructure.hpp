@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "jets/particle.hpp"
+#include "kernels/particle.hpp"
 
 namespace toptag {
 

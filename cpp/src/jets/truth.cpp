@@ -9,6 +9,8 @@ namespace toptag {
 namespace {
 
 constexpr int top = 6, z_boson = 23, w_boson = 24, higgs_boson = 25;
+// The walk through a real event visits fewer particles than it has.
+constexpr std::int64_t visits_a_particle = 100;
 
 bool is_heavy(int pid) {
   return pid == top || pid == -top || pid == -w_boson || (pid >= z_boson && pid <= higgs_boson);
@@ -18,7 +20,8 @@ bool is_lepton(int pid) { return (pid >= 11 && pid <= 16) || (pid <= -11 && pid 
 
 class Ancestry {
  public:
-  explicit Ancestry(const ParticleRecord& record) : record_(record) {
+  explicit Ancestry(const ParticleRecord& record)
+      : record_(record), visits_left_(visits_a_particle * record.pid.size()) {
     int highest = -1;
     for (std::size_t i = 0; i < record.pid.size(); ++i) {
       highest = std::max({highest, record.d1[i], record.d2[i]});
@@ -40,6 +43,9 @@ class Ancestry {
   std::vector<int> daughters(int index) const {
     const int first = record_.d1[index], last = record_.d2[index];
     if (first < 0) return {};
+    if ((visits_left_ -= 1 + std::max(0, std::max(last, 0) - first)) < 0) {
+      throw Error("its decays are too tangled to be a generator's");
+    }
     if (last < 0 || last == first) return {first};
     if (last < first) return {first, last};
     std::vector<int> range;
@@ -66,6 +72,7 @@ class Ancestry {
 
  private:
   const ParticleRecord& record_;
+  mutable std::int64_t visits_left_;
 };
 
 /// The three fermions of a top's decay; fewer if this copy of the top does not decay.

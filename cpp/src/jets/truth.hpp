@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "jets/particle.hpp"
+#include "kernels/particle.hpp"
 
 namespace toptag {
 

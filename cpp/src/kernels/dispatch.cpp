@@ -19,7 +19,7 @@ namespace {
 
 const Kernels& choose() {
   std::vector usable{&baseline::table};
-#ifdef __x86_64__
+#if defined(__x86_64__) && !defined(TOPTAG_BASELINE_ONLY)
   if (__builtin_cpu_supports("x86-64-v3")) usable.push_back(&avx2::table);
   if (__builtin_cpu_supports("x86-64-v4")) usable.push_back(&avx512::table);
   if (usable.back() == &avx512::table && __builtin_cpu_supports("avx512bf16")) {

@@ -1,4 +1,4 @@
-#include "jets/kt.hpp"
+#include "kernels/kt.hpp"
 
 #include <bit>
 

@@ -15,6 +15,8 @@ namespace toptag {
 namespace fs = std::filesystem;
 namespace {
 
+bool try_lock(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) == 0; }
+
 void refuse_existing(const fs::path& target) {
   std::error_code ignored;
   const auto status = fs::symlink_status(target, ignored);
@@ -23,24 +25,43 @@ void refuse_existing(const fs::path& target) {
   }
 }
 
-Error unwritable(const fs::path& target, const std::string& reason) {
-  return {target, "cannot be written (" + reason + "). Choose another output name."};
-}
+/// Makes runs take turns at the few steps in which they could undo each other's work in a folder.
+class Turn {
+ public:
+  explicit Turn(const fs::path& folder) : descriptor_(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {
+    // Another program may hold this lock for good.
+    for (int waited = 0; waited < 1000 && !try_lock(descriptor_) && errno == EWOULDBLOCK;
+         ++waited) {
+      usleep(1000);
+    }
+  }
+  ~Turn() { close(descriptor_); }
 
-/// Removes what killed runs left for the same target. A living run holds a lock on its folder.
-void remove_abandoned(const fs::path& folder, const std::string& prefix) {
+ private:
+  int descriptor_;
+};
+
+/// Removes what killed runs left for the same target, and tells whether a living run is at work on
+/// it. Such a run holds a lock on its folder.
+bool remove_abandoned(const fs::path& folder, const std::string& prefix) {
+  bool is_taken = false;
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(folder, ignored)) {
     if (!entry.path().filename().string().starts_with(prefix)) continue;
     const int descriptor = open(entry.path().c_str(), O_RDONLY | O_CLOEXEC);
-    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry.path(), ignored);
+    if (try_lock(descriptor)) {
+      fs::remove_all(entry.path(), ignored);
+    } else {
+      is_taken |= errno == EWOULDBLOCK;
+    }
     close(descriptor);
   }
+  return is_taken;
 }
 
 }  // namespace
 
-PendingOutput::PendingOutput(const fs::path& target)
+PendingOutput::PendingOutput(const fs::path& target, bool alone)
     : target_(target.has_filename() ? target : target.parent_path()) {
   if (target_.empty()) throw Error("The output name is empty. Give a file or folder name.");
   refuse_existing(target_);
@@ -49,7 +70,11 @@ PendingOutput::PendingOutput(const fs::path& target)
   fs::create_directories(folder, failure);
   if (failure) throw unwritable(target_, failure.message());
   const std::string prefix = "." + target_.filename().string().substr(0, 200) + ".toptag-partial-";
-  remove_abandoned(folder, prefix);
+  const Turn turn(folder);
+  if (remove_abandoned(folder, prefix) && alone) {
+    throw Error(target_,
+                "another run is writing this. Wait for it, or choose another output name.");
+  }
   std::string name = folder / (prefix + "XXXXXX");
   if (!mkdtemp(name.data())) throw unwritable(target_, std::strerror(errno));
   scratch_ = name;
@@ -58,10 +83,13 @@ PendingOutput::PendingOutput(const fs::path& target)
 }
 
 void PendingOutput::commit() {
-  refuse_existing(target_);  // Another run may have finished meanwhile.
-  std::error_code failure;
-  fs::rename(path(), target_, failure);
-  if (failure) throw unwritable(target_, failure.message());
+  {
+    const Turn turn(scratch_.parent_path());
+    refuse_existing(target_);  // Another run may have finished meanwhile.
+    std::error_code failure;
+    fs::rename(path(), target_, failure);
+    if (failure) throw unwritable(target_, failure.message());
+  }
   discard();
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 
 #include "toptag/jet.hpp"
@@ -11,12 +12,17 @@ namespace toptag {
 /// A tagger's model.onnx in ONNX Runtime. It runs on the calling thread, and any may call it.
 class OnnxNetwork {
  public:
+  struct Input {
+    const JetView* view;
+    std::span<const Momentum> bjets;
+  };
+
   OnnxNetwork(const std::string& model, View view, double radius);
   ~OnnxNetwork();
 
   View view() const { return view_; }
-  /// NaN if the jet's view is empty.
-  float probability(const Jet& jet) const;
+  /// NaN for a jet whose view is empty.
+  std::vector<float> probabilities(std::span<const Input> jets) const;
 
  private:
   struct Runtime;

@@ -68,7 +68,7 @@ void Tagger::Model::read(const nlohmann::json& manifest) {
     for (const auto name : working_point_names) cuts.push_back(points.at(name).at("cut"));
   }
   if (const auto& entry = manifest.at("network"); !entry.is_null()) {
-    const View view = entry.at("view") == "eflow" ? View::eflow : View::tower;
+    const View view = view_named(entry.at("view").get<std::string>());
     network.emplace(read_file(folder / "model.onnx"), view, settings.radius);
   }
   settings.tower = !settings.eflow || (network && network->view() == View::tower);
@@ -88,7 +88,7 @@ void Tagger::Model::read_bdt() {
 }
 
 Tagger::Tagger(const std::string& name) {
-  const fs::path folder = name;
+  const fs::path folder = tagger_folder(name);
   if (!fs::is_regular_file(folder / "tagger.json")) {
     throw Error(folder, "not a tagger (no tagger.json). Give a folder that 'toptag train' wrote.");
   }
@@ -119,8 +119,14 @@ std::vector<std::uint64_t> Tagger::seen_events() const {
 
 std::vector<float> Tagger::score(std::span<const Jet* const> jets) const {
   std::vector<float> scores(jets.size());
-  for (std::size_t i = 0; has_network() && i < jets.size(); ++i) {
-    scores[i] = model_->network->probability(*jets[i]);
+  if (const auto& network = model_->network) {
+    std::vector<OnnxNetwork::Input> inputs;
+    for (const Jet* jet : jets) {
+      inputs.push_back({&jet->view(network->view())});
+      // A network that has never seen a b-tagged jet would answer one at random.
+      if (btag_source().branch != "none") inputs.back().bjets = jet->bjets;
+    }
+    scores = network->probabilities(inputs);
   }
   if (model_->bdt) {
     std::vector<float> inputs;

@@ -16,14 +16,19 @@ from toptag.cli.options import (
     EventFiles,
     Label,
     Output,
+    Process,
     Pt,
     Shower,
     Threads,
 )
 
+PROCESS_HELP = (
+    "top: hadronic ttbar. qcd: dijets of u, d, s, c and g. The others are further backgrounds."
+)
+
 
 def generate(
-    process: Annotated[Label, Argument(help="Hadronic ttbar, or dijets of u, d, s, c and g.")],
+    process: Annotated[Process, Argument(help=PROCESS_HELP)],
     output: Output,
     pt: Annotated[
         tuple[float, float] | None, Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")
@@ -97,8 +102,14 @@ def extract(
 
 def tag(
     events: EventFiles,
-    tagger: Annotated[list[Path], Option(help="A tagger. Repeat it to cover more pT ranges.")],
     output: Output,
+    tagger: Annotated[
+        list[Path] | None,
+        Option(help="A tagger. Repeat it to cover more pT ranges.  [default: the one of toptag]"),
+    ] = None,
+    radius: Annotated[
+        float | None, Option(help="The default tagger's jet radius: 0.8 or 1.2.  [default: 0.8]")
+    ] = None,
     min_pt: Annotated[float, Option(help="List jets from this pT in GeV.")] = DEFAULT_MIN_PT,
     extrapolate: Annotated[
         bool, Option("--extrapolate", help="Score jets outside the taggers' ranges too.")
@@ -121,6 +132,7 @@ def tag(
         events,
         tagger,
         output=output,
+        radius=radius,
         min_pt=min_pt,
         extrapolate=extrapolate,
         held_out=held_out,

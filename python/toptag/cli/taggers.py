@@ -18,14 +18,30 @@ def train(
     network: Annotated[
         Path | None, Option(metavar="TAGGER", help="For a stack: reuse this tagger's network.")
     ] = None,
+    start: Annotated[
+        Path | None,
+        Option(metavar="TAGGER", help="Fine-tune this tagger's network, such as default's."),
+    ] = None,
+    all_splits: Annotated[
+        bool,
+        Option(
+            "--all-splits", help="Learn from the stack and test splits too. Test on other files."
+        ),
+    ] = False,
     max_jets: Annotated[
         int | None, Option(help="The most jets that each stage learns from.")
     ] = None,
-    epochs: Annotated[int | None, Option(min=1, help="[default: 35]")] = None,
+    epochs: Annotated[int | None, Option(min=1, help="[default: 35; swift 10]")] = None,
     batch_size: Annotated[
-        int | None, Option(min=1, help="Over all ranks.  [default: 32 for cnn, 64 for gnn]")
+        int | None,
+        Option(min=1, help="Over all ranks.  [default: 32 for cnn, 64 for gnn, 256 for swift]"),
     ] = None,
-    rate: Annotated[float | None, Option(help="The peak learning rate.  [default: 0.001]")] = None,
+    rate: Annotated[
+        float | None,
+        Option(
+            help="The peak learning rate.  [default: 0.001; swift 0.004; a quarter with --start]"
+        ),
+    ] = None,
     seed: Annotated[int, Option(min=0, help="For a network's start and batches.")] = 0,
     mixed_precision: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
     device: Annotated[
@@ -44,6 +60,8 @@ def train(
         jets,
         output=output,
         network=network,
+        start=start,
+        all_splits=all_splits,
         max_jets=max_jets,
         epochs=epochs,
         batch_size=batch_size,
@@ -115,4 +133,4 @@ def export(
     source = toptag.load(tagger)
     print(f"{output}: the network of {source.name}, for R = {source.radius:g} jets")
     if source.variant.bdt:
-        print(f"Its output is the input 'score' of the BDT in {tagger / 'bdt.xml'}.")
+        print(f"Its output is the input 'score' of the BDT in {source.path / 'bdt.xml'}.")

@@ -8,7 +8,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from toptag._kernels import FEATURES, MAX_RADIUS, MIN_RADIUS, Error
+from toptag._kernels import BJET_REACH, FEATURES, MAX_RADIUS, MIN_RADIUS, Error
 from toptag.arguments import Window, checked_window
 from toptag.arrays import Column, Indices, Keys
 from toptag.extensions import needs_root
@@ -42,6 +42,32 @@ def _per_jet(name: str, values: Any, count: int, default: object, dtype: Any) ->
     return np.broadcast_to(array > 0 if dtype is bool else array, count).astype(dtype)
 
 
+def _bjet_columns(
+    bjets: tuple[Any, Any], jets: dict[str, Column], radius: float
+) -> dict[str, Column]:
+    """Those within reach, as extraction would keep them. Their pT and mass are unknown."""
+    (counts, eta), (phi_counts, phi) = (_lists("bjets", each, None) for each in bjets)
+    count = len(jets["pt"])
+    if len(counts) != count or not np.array_equal(counts, phi_counts):
+        raise Error(f"bjets must hold lists of eta and of phi that are alike, {count} of each.")
+    if not np.isfinite(eta + phi).all():
+        raise Error("bjets holds NaN or infinity. Remove those entries.")
+    rapidity = np.arcsinh(np.sinh(jets["eta"]) * jets["pt"] / np.hypot(jets["pt"], jets["mass"]))
+    owner = np.repeat(np.arange(count), counts)
+    phi = np.angle(np.exp(1j * phi))
+    apart = np.hypot(eta - rapidity[owner], np.angle(np.exp(1j * (phi - jets["phi"][owner]))))
+    near = apart < radius + BJET_REACH
+    unknown = np.full(near.sum(), np.nan, np.float32)
+    return {
+        "btag": np.isin(np.arange(count), owner[apart < radius]).astype(np.float32),
+        "n_bjet": np.bincount(owner[near], minlength=count).astype(np.int32),
+        "bjet_eta": eta[near].astype(np.float32),
+        "bjet_phi": phi[near].astype(np.float32),
+        "bjet_pt": unknown,
+        "bjet_mass": unknown,
+    }
+
+
 def _keys_and_ranks(columns: dict[str, Column], view: str, event: Column) -> tuple[Keys, Indices]:
     """An event goes by the constituents of its hardest jet, so that it is known in any array."""
     order = np.lexsort((-columns["pt"], event))
@@ -54,6 +80,7 @@ def _keys_and_ranks(columns: dict[str, Column], view: str, event: Column) -> tup
 
 def build_jets(
     constituents: dict[str, Any],
+    bjets: tuple[Any, Any] | None,
     per_jet: dict[str, Any],
     label: str | None,
     view: str,
@@ -84,6 +111,10 @@ def build_jets(
         raise Error("charge must hold whole numbers from -3 to 3.")
     btag = _per_jet("btag", per_jet["btag"], count, False, bool)
     columns = _core.make_jets(view, counts, pt, eta, phi, np.where(pt != 0, charge, 0), btag)
+    if bjets is not None:
+        if per_jet["btag"] is not None:
+            raise Error("btag follows from bjets. Give only one of them.")
+        columns |= _bjet_columns(bjets, columns, radius)
 
     event = (
         np.arange(count)
@@ -113,7 +144,7 @@ def build_jets(
             "pt": checked_window(pt_range or (math.floor(spanned[0]) or spanned[0], spanned[1])),
             "leading": False,
             "views": [view],
-            "btag_branch": "none" if per_jet["btag"] is None else "Jet",
+            "btag_branch": "none" if per_jet["btag"] is None and bjets is None else "Jet",
             "btag_bit": 0,
             "xsec": None,
             "sum_of_weights": columns["weight"].sum(),

@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
@@ -37,8 +36,12 @@ class Pool:
             raise Error("No jet file was given.")
         if any(part.record.label is None for part in parts):
             raise Error("Jets without a label can only be scored. Give from_arrays a label.")
-        for first, second in combinations(parts, 2):
-            _check_pair(first, second)
+        first_of: dict[str | None, Jets] = {}
+        alike: dict[str, list[Jets]] = {}
+        for part in parts:
+            _check_pair(parts[0], part)
+            _check_pair(first_of.setdefault(part.record.label, part), part)
+            _check_repeats(alike.setdefault(part.record.model_dump_json(), []), part)
         pool = cls(parts, [1.0] * len(parts))
         pool._report_duplicates()
         return pool
@@ -103,14 +106,23 @@ class Pool:
 
         Whole splits go, because the seen events alone are no random share of a file.
         """
+        if "test" in kept:
+            self.require_held_out(seen)
         parts, factors = [], []
         for part, factor in zip(self.parts, self.factors, strict=True):
-            keys = part["key"]
-            is_known = (seen.searchsorted(keys, "right") > seen.searchsorted(keys, "left")).any()
-            splits = kept if is_known else unless_seen
+            splits = kept if _holds_any(seen, part["key"]) else unless_seen
             parts.append(part[part.in_split(*splits)])
             factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
         return Pool(parts, factors)
+
+    def require_held_out(self, seen: Keys) -> None:
+        """Refuse a file whose test split is among the sorted `seen`."""
+        for part in self.parts:
+            if _holds_any(seen, part["key"][part.in_split("test")]):
+                raise Error(
+                    f"{part.path}: the tagger was trained on every split of these events, so none "
+                    "is held out. Give other events."
+                )
 
     def common_window(self, taggers: Mapping[str, Window]) -> Window:
         """The pT range that both classes span, and the named taggers too."""
@@ -162,9 +174,10 @@ class Pool:
 
     def require_physical_weights(self) -> None:
         """Refuse slices whose relative sizes are unknown."""
-        for first, second in combinations(self.parts, 2):
-            a, b = first.record, second.record
-            if a.label == b.label and a.xsec is None and a.pt != b.pt and a.inputs:
+        first_of: dict[str | None, Jets] = {}
+        for second in (part for part in self.parts if part.record.inputs):
+            first = first_of.setdefault(second.record.label, second)
+            if first.record.xsec is None and first.record.pt != second.record.pt:
                 raise Error(
                     f"{first.path} and {second.path}: their pT windows differ, so their weights "
                     "do not add up to one spectrum. Extract each with --xsec."
@@ -180,11 +193,23 @@ class Pool:
             )
 
 
+def _holds_any(ordered: Keys, keys: Keys) -> bool:
+    return bool((ordered.searchsorted(keys, "right") > ordered.searchsorted(keys, "left")).any())
+
+
+def _check_repeats(alike: list[Jets], part: Jets) -> None:
+    """`alike` are the earlier selections of a file like this part's, which joins them."""
+    for earlier in alike:
+        if np.isin(earlier["key"], part["key"]).any():
+            raise Error(
+                f"{earlier.path} and {part.path}: the same jets are given twice. Name them once."
+            )
+    alike.append(part)
+
+
 def _check_pair(first: Jets, second: Jets) -> None:
     a, b = first.record, second.record
     names = f"{first.path} and {second.path}"
-    if a == b and np.isin(first["key"], second["key"]).any():
-        raise Error(f"{names}: the same jets are given twice. Name them once.")
     for what, ours, theirs in (
         ("--radius", a.radius, b.radius),
         ("--constituents", a.views[0], b.views[0]),

@@ -9,6 +9,7 @@ import awkward as ak
 import numpy as np
 
 from toptag._kernels import (
+    CLUSTER_SHAPES,
     DEFAULT_RADIUS,
     GRAPH_NODES,
     IMAGE_STEPS,
@@ -64,6 +65,7 @@ class Jets:
         view: str = "eflow",
         radius: float = DEFAULT_RADIUS,
         btag: Any = None,
+        bjets: tuple[Any, Any] | None = None,
         weight: Any = None,
         contained: Any = None,
         event: Any = None,
@@ -73,13 +75,15 @@ class Jets:
 
         The rows are Awkward lists, or NumPy rows padded with a `pt` (GeV) of 0. The "eflow" view
         needs `charge`; use `view="tower"` without it. `label` is "top" or "qcd" for training.
-        `btag`, `weight` and `contained` (true by default for top jets) have one value a jet. Jets
-        with the same `event` value stay in one split. `pt_range` is the window that the jets were
-        selected in; by default, what they span.
+        `btag`, `weight` and `contained` (true by default for top jets) have one value a jet.
+        `bjets` is two sets of lists, the eta and the phi of the b-tagged small jets near each jet;
+        it gives `btag`, and swift needs it. Jets with the same `event` value stay in one split.
+        `pt_range` is the window that the jets were selected in; by default, what they span.
         """
         jets = cls.__new__(cls)
         jets.record, jets._columns = build_jets(
             {"pt": pt, "eta": eta, "phi": phi, "charge": charge},
+            bjets,
             {"btag": btag, "weight": weight, "contained": contained, "event": event},
             label,
             view,
@@ -142,6 +146,13 @@ class Jets:
                 f"{self.path}: it has no {view} constituents. Extract with --constituents both."
             )
 
+    def require_bjets(self) -> None:
+        if ((self["btag"] > 0) & (self["n_bjet"] == 0)).any():
+            raise Error(
+                f"{self.path}: swift needs to know where the b-tagged jets are. "
+                "Give from_arrays bjets instead of btag."
+            )
+
     def view(self, view: str) -> JetViews:
         """The constituents and subjets of a view, held by the C++ core."""
         self.require_view(view)
@@ -163,6 +174,11 @@ class Jets:
     def graphs(self, view: str = "eflow") -> "Graphs":
         """The 200 hardest constituents of each jet, padded with zeros."""
         return Graphs(*self.view(view).graphs(GRAPH_NODES))
+
+    def clusters(self) -> dict[str, Scores]:
+        """The inputs of a swift network by their names in its ONNX model, at 15 kB a jet."""
+        self.require_bjets()
+        return dict(zip(CLUSTER_SHAPES, self.view("eflow").clusters(), strict=True))
 
     def in_split(self, *names: str) -> Mask:
         """Which jets are of events in the named splits: train, validation, stack or test."""

@@ -11,6 +11,7 @@ from toptag.arrays import Column
 def views_from_columns(columns: Mapping[str, Column], view: str, radius: float) -> JetViews:
     def lists(name: str) -> tuple[Column, ...]:
         directions = (columns[f"{name}_{field}"] for field in ("pt", "eta", "phi"))
-        return columns[f"n_{name}"], *directions, columns.get(f"{name}_charge", np.empty(0))
+        optional = (columns.get(f"{name}_{field}", np.empty(0)) for field in ("charge", "mass"))
+        return columns[f"n_{name}"], *directions, *optional
 
-    return JetViews(view, radius, lists(view), lists(f"{view}_subjet"))
+    return JetViews(view, radius, lists(view), lists(f"{view}_subjet"), lists("bjet"))

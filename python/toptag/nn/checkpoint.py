@@ -27,15 +27,17 @@ class Position(Model):
 @dataclass
 class TrainingState:
     network: Network
-    optimiser: torch.optim.Optimizer
+    optimisers: list[torch.optim.Optimizer]
     position: Position
     best: dict[str, Tensor] = field(default_factory=dict)
+    errors: dict[str, Tensor] = field(default_factory=dict)
+    """Of each training jet: "drawn" as this epoch began, and "latest"."""
 
     def save(self, path: Path) -> None:
-        groups = {"network": self.network.state_dict(), "best": self.best}
-        groups |= {
-            str(index): state for index, state in self.optimiser.state_dict()["state"].items()
-        }
+        groups = {"network": self.network.state_dict(), "best": self.best, "errors": self.errors}
+        for number, optimiser in enumerate(self.optimisers):
+            states = optimiser.state_dict()["state"]
+            groups |= {f"{number}.{index}": state for index, state in states.items()}
         tensors = {
             f"{group}/{name}": value.cpu().contiguous()
             for group, values in groups.items()
@@ -67,6 +69,11 @@ class TrainingState:
             )
         self.position = position
         self.network.load_state_dict(groups.pop("network"))
-        self.best = groups.pop("best", {})
-        moments = {int(index): values for index, values in groups.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        self.best, self.errors = groups.pop("best", {}), groups.pop("errors", {})
+        for number, optimiser in enumerate(self.optimisers):
+            moments = {
+                int(name.partition(".")[2]): values
+                for name, values in groups.items()
+                if name.startswith(f"{number}.")
+            }
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})

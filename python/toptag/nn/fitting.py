@@ -15,6 +15,7 @@ from torch import Tensor
 from toptag._kernels import Error, JetViews
 from toptag.arrays import Floats, Indices, Keys, Mask
 from toptag.nn.checkpoint import Position, TrainingState
+from toptag.nn.drawing import draw_epoch
 from toptag.nn.hardware import mixed_precision, torch_threads
 from toptag.nn.network import Network
 from toptag.nn.ranks import Ranks
@@ -41,6 +42,15 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class Batch:
+    rows: Indices
+    """Those of all ranks. The other fields are this rank's."""
+    labels: Tensor
+    shares: Tensor
+    inputs: tuple[Tensor, ...]
+
+
+@dataclass(frozen=True)
 class Fit:
     """One training run. Its course depends on the seed, but not on where it was interrupted."""
 
@@ -50,6 +60,8 @@ class Fit:
     ranks: Ranks
     threads: int
     checkpoint: Path
+    start: str | None = None
+    """The identity of the trained network that it starts from."""
 
     @property
     def steps_per_epoch(self) -> int:
@@ -65,12 +77,12 @@ class Fit:
             raise Error(f"The batch is too small for {self.ranks.size} ranks. Raise --batch-size.")
         device = self.ranks.device
         network.to(device)
-        optimiser = torch.optim.AdamW(
-            network.parameters(), weight_decay=network.recipe.weight_decay, foreach=True
-        )
-        identity = f"{type(network).__name__}{self.settings}".encode()
+        optimisers = network.recipe.optimisers(network, network.recipe.weight_decay)
+        identity = f"{type(network).__name__}{self.settings}{self.start}".encode()
         fingerprint = hashlib.sha256(identity + self.training.digest() + self.validation.digest())
-        state = TrainingState(network, optimiser, Position(fingerprint=fingerprint.hexdigest()))
+        state = TrainingState(network, optimisers, Position(fingerprint=fingerprint.hexdigest()))
+        if network.recipe.favours_hard_jets:
+            state.errors["latest"] = torch.ones(len(self.training.jets))
         if self.checkpoint.exists():
             state.resume(self.checkpoint)
         with (
@@ -92,7 +104,7 @@ class Fit:
         )
         saved_at = time.monotonic()
         state.network.train()
-        for step, batch in self._batches(state.network, state.position.step):
+        for step, batch in self._batches(state):
             loss_sum += self._step(state, step, batch)
             bar.update(step + 1, self.steps)
             if (step + 1) % self.steps_per_epoch and (step + 1) % STEPS_PER_CHECK == 0:
@@ -112,22 +124,29 @@ class Fit:
         )
         if best_epoch((*history, epoch)) is epoch:
             state.best = {name: value.clone() for name, value in state.network.state_dict().items()}
+        if state.errors:
+            state.errors["drawn"] = state.errors["latest"].clone()
         self._save(state, step=step + 1, loss_sum=0, history=(*history, epoch))
 
-    def _batches(self, network: Network, first: int) -> Iterator[tuple[int, tuple[Tensor, ...]]]:
+    def _batches(self, state: TrainingState) -> Iterator[tuple[int, Batch]]:
         """This rank's batches for the rest of the epoch, each built while the last one trains."""
+        network, first = state.network, state.position.step
         epoch, start = divmod(first, self.steps_per_epoch)
-        order = np.random.default_rng([self.settings.seed, epoch]).permutation(
-            len(self.training.jets)
-        )
-        batches = np.array_split(order, self.steps_per_epoch)[start:]
+        errors = state.errors["drawn"].numpy() if "drawn" in state.errors else None
+        random = np.random.default_rng([self.settings.seed, epoch])
+        order, weights = draw_epoch(self.training.weights, errors, random)
+        blur_seeds = random.integers(1, 2**31 - 1, len(order))
+        batches = np.array_split(np.arange(len(order)), self.steps_per_epoch)[start:]
 
-        def build(batch: Indices) -> tuple[Tensor, ...]:
-            rows = batch[self.ranks.rank :: self.ranks.size]
-            shares = (self.training.weights[rows] / len(batch)).astype(np.float32)
-            labels = self.training.is_signal[rows].astype(np.int64)
-            inputs = network.inputs(self.training.jets.take(rows))
-            return torch.from_numpy(labels), torch.from_numpy(shares), *inputs
+        def build(draws: Indices) -> Batch:
+            own = draws[self.ranks.rank :: self.ranks.size]
+            jets = self.training.jets.take(order[own])
+            return Batch(
+                order[draws],
+                torch.from_numpy(self.training.is_signal[order[own]].astype(np.int64)),
+                torch.from_numpy((weights[own] / len(draws)).astype(np.float32)),
+                network.inputs(jets.blurred(blur_seeds[own[0]]) if network.recipe.blurs else jets),
+            )
 
         with ThreadPoolExecutor(1) as builder:
             upcoming = builder.submit(build, batches[0])
@@ -137,7 +156,7 @@ class Fit:
                     upcoming = builder.submit(build, batches[index + 1])
                 yield first + index, ready
 
-    def _step(self, state: TrainingState, step: int, batch: tuple[Tensor, ...]) -> Tensor:
+    def _step(self, state: TrainingState, step: int, batch: Batch) -> Tensor:
         """Take one optimiser step, and return the batch's loss."""
         network, device = state.network, self.ranks.device
         seed = np.random.SeedSequence([self.settings.seed, step, self.ranks.rank]).generate_state(1)
@@ -147,8 +166,6 @@ class Fit:
             else torch.default_generator
         )
         generator.manual_seed(int(seed[0]))
-        for group in state.optimiser.param_groups:
-            group["lr"] = self.settings.rate * network.recipe.schedule(step / self.steps)
 
         # The first batches replace batch norm's start values. Their variance of 1 would otherwise
         # swamp that of images, a million times smaller, for hundreds of steps.
@@ -156,15 +173,26 @@ class Fit:
             if isinstance(layer, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
                 layer.momentum = max(NORM_MOMENTUM, 1 / (step + 1))
 
-        labels, shares, *inputs = (tensor.to(device, non_blocking=True) for tensor in batch)
+        labels, shares, *inputs = (
+            tensor.to(device, non_blocking=True)
+            for tensor in (batch.labels, batch.shares, *batch.inputs)
+        )
         with mixed_precision(device, self.settings.mixed_precision):
             logits = network(*inputs)
-        loss = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none") @ shares
-        state.optimiser.zero_grad()
+        losses = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none")
+        loss = losses @ shares
+        if state.errors:
+            errors = torch.zeros(len(batch.rows), device=device)
+            errors[self.ranks.rank :: self.ranks.size] = -torch.expm1(-losses.detach())
+            state.errors["latest"].numpy()[batch.rows] = self.ranks.total(errors).cpu().numpy()
+        network.zero_grad()
         torch.autograd.backward(loss)
         if self.ranks.size > 1:
             self._sum_gradients(network)
-        state.optimiser.step()
+        rate = self.settings.rate * network.recipe.schedule(step / self.steps)
+        for optimiser in state.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
         return self.ranks.total(loss.detach())
 
     def _sum_gradients(self, network: Network) -> None:

@@ -132,15 +132,13 @@ class Block(nn.Module):
         own = g.Gemm(h, padded(own_weight), padded(folded.bias))
         inputs = x, own, g.MatMul(h, padded(other_weight)), weight_rows(slopes, self._layers)
         sums, moved = g.node(pairs_onnx.EXCHANGE, inputs, 2, domain=DOMAIN, moves=int(self.moves))
-        first, norm, _, last = self.update
-        assert isinstance(norm, nn.BatchNorm1d)
         joined = g.Concat(h, g.Slice(sums, [0], [WIDTH], [1]), scalars, axis=1)
-        h = g.Add(h, g.linear(g.Relu(g.norm(g.linear(joined, first), norm)), last))
+        h = g.Add(h, g.layer(joined, self.update))
         return h, g.Add(x, g.Mul(moved, STEP_SIZE)) if self.moves else x
 
 
 class LorentzNet(Network):
-    recipe = Recipe(EPOCHS, batch_size=64, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    recipe = Recipe(batch_size=64, rate=1e-3, weight_decay=0.01, schedule=schedule)
     cpu_batch_size = 16
 
     def __init__(self, view: str) -> None:
@@ -197,11 +195,9 @@ class LorentzNet(Network):
         of_constituents = g.Pad(g.Unsqueeze(charges, [1]), [0, 0, 0, 1])
         scalars = g.Concat(torch.tensor([[0.0, 1], [0, 1]]), of_constituents, axis=0)
         scalars = pairs_onnx.compress(g, scalars, torch.tensor(1.0))
-        h = g.linear(scalars, self.embedding)
+        h = g.layer(scalars, self.embedding)
         for block in self.blocks:
             assert isinstance(block, Block)
             h, x = block.to_onnx(g, h, x, scalars)
-        hidden = g.Relu(g.linear(g.ReduceMean(h, [0]), self.head[0]))
-        return g.as_model(
-            g.linear(hidden, self.head[3]), 1, "A LorentzNet top tagger, for one jet."
-        )
+        logits = g.layer(g.ReduceMean(h, [0]), self.head)
+        return g.as_model(logits, 1, "A LorentzNet top tagger, for one jet.")

@@ -16,16 +16,24 @@ from toptag.taggers.variants import NetworkKind
 Predictor = Callable[..., Tensor]
 
 
+def adamw(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
+    return [torch.optim.AdamW(network.parameters(), weight_decay=weight_decay, foreach=True)]
+
+
 @dataclass(frozen=True)
 class Recipe:
-    """A network's default training, with AdamW."""
+    """A network's default training."""
 
-    epochs: int
     batch_size: int
     rate: float
     weight_decay: float
     schedule: Callable[[float], float]
     """The factor on the rate, from the share of the run that is done."""
+    optimisers: Callable[[nn.Module, float], list[torch.optim.Optimizer]] = adamw
+    """From the network and the weight decay. They share the rate."""
+    blurs: bool = False
+    """Train on `JetViews.blurred` copies."""
+    favours_hard_jets: bool = False
 
 
 class Network(nn.Module, ABC):
@@ -34,6 +42,8 @@ class Network(nn.Module, ABC):
     recipe: ClassVar[Recipe]
     cpu_batch_size: ClassVar[int]
     """For scoring."""
+    stored_dtype: ClassVar[torch.dtype | None] = None
+    """What its weights are rounded to when they are saved."""
 
     @abstractmethod
     def __init__(self, view: str) -> None:

@@ -5,6 +5,7 @@ one piece, which is what lets the C++ core put its own kernel in that place.
 """
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -22,7 +23,9 @@ FLOAT, DOUBLE = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
 class OnnxGraph:
     """`graph.Add(a, b)` adds a node and returns its output's name. Non-names become constants."""
 
-    def __init__(self) -> None:
+    def __init__(self, halved: bool = False) -> None:
+        """With `halved`, the weights of layers are stored as float16."""
+        self._halved = halved
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self.functions: list[onnx.FunctionProto] = []
@@ -44,15 +47,28 @@ class OnnxGraph:
         return results
 
     def _constant(self, value: Any) -> str:
+        if self._halved and isinstance(value, nn.Parameter):
+            return self.Cast(value.half(), to=FLOAT)
         array = value.detach().cpu().numpy() if isinstance(value, Tensor) else np.asarray(value)
         return self.Constant(value=numpy_helper.from_array(array))
 
-    def linear(self, values: str, layer: nn.Module) -> str:
-        return self.Gemm(values, layer.weight, layer.bias, transB=1)
-
-    def norm(self, values: str, layer: nn.BatchNorm1d | nn.BatchNorm2d) -> str:
-        parameters = layer.weight, layer.bias, layer.running_mean, layer.running_var
-        return self.BatchNormalization(values, *parameters, epsilon=layer.eps)
+    def layer(self, values: str, layer: nn.Module) -> str:
+        """One of Torch's own layers, in eval mode."""
+        match layer:
+            case nn.Sequential():
+                return reduce(self.layer, layer, values)
+            case nn.Linear():
+                return self.Gemm(values, layer.weight, layer.bias, transB=1)
+            case nn.BatchNorm1d() | nn.BatchNorm2d():
+                parameters = layer.weight, layer.bias, layer.running_mean, layer.running_var
+                return self.BatchNormalization(values, *parameters, epsilon=layer.eps)
+            case nn.LayerNorm():
+                return self.LayerNormalization(values, layer.weight, layer.bias, epsilon=layer.eps)
+            case nn.ReLU():
+                return self.Relu(values)
+            case nn.Dropout():
+                return values
+        raise NotImplementedError(type(layer))
 
     def as_function(
         self, name: str, inputs: Sequence[str], outputs: Sequence[str], attributes: Sequence[str]

@@ -49,7 +49,7 @@ class Block(nn.Module):
 
 
 class ResNet(Network):
-    recipe = Recipe(EPOCHS, batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    recipe = Recipe(batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
     cpu_batch_size = 3  # Activations then stay in a 1 MB cache (measured on Zen 5).
 
     def __init__(self, view: str) -> None:
@@ -81,7 +81,7 @@ class ResNet(Network):
             return graph.Conv(images, *weights, pads=conv.padding * 2, strides=conv.stride)
 
         def normalised(images: str, layer: Any) -> str:
-            return graph.norm(convolve(images, layer.conv), layer.norm)
+            return graph.layer(convolve(images, layer.conv), layer.norm)
 
         shape: list[int | str] = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
         images = graph.input("images", shape, "As toptag's Jets.images gives them.")
@@ -92,7 +92,7 @@ class ResNet(Network):
             images = graph.Relu(
                 graph.Add(out, images if is_plain else convolve(images, block.shortcut))
             )
-        logits = graph.linear(graph.Flatten(graph.GlobalAveragePool(images)), self.head)
+        logits = graph.layer(graph.Flatten(graph.GlobalAveragePool(images)), self.head)
         return graph.as_model(logits, "jets", "A ResNet top tagger.")
 
     def predictor(self) -> Predictor:

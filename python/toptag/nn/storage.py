@@ -11,7 +11,10 @@ from toptag.taggers.variants import NetworkKind
 
 
 def save_network(network: Network, folder: Path) -> None:
-    state = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
+    state = {
+        name: value.to("cpu", network.stored_dtype).contiguous()
+        for name, value in network.state_dict().items()
+    }
     (folder / WEIGHTS_FILE).write_bytes(safetensors.torch.save(state))
     (folder / ONNX_FILE).write_bytes(network.eval().to_onnx().SerializeToString())
 

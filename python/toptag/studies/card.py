@@ -21,9 +21,16 @@ from pydantic import (
 )
 
 from toptag import paper
-from toptag._kernels import DEFAULT_RADIUS, MAX_RADIUS, MIN_RADIUS, Error
+from toptag._kernels import (
+    DEFAULT_RADIUS,
+    MAX_RADIUS,
+    MIN_RADIUS,
+    SHIPPED_TAGGERS,
+    Error,
+    default_tagger,
+)
 from toptag.arguments import checked_window, expand_paths
-from toptag.simulation.sample import DEFAULT_ENERGY, Sample
+from toptag.simulation.sample import DEFAULT_ENERGY, PROCESSES, Sample
 from toptag.taggers.variants import VARIANTS, variant_named
 
 # Of each class. A tenth of them must still be enough to set working points on.
@@ -61,6 +68,12 @@ def _existing(name: Any, folder: Path) -> Path:
     if not isinstance(name, str) or not (path := folder / Path(name).expanduser()).exists():
         raise Error(f"{name}: no such file. Give its path from the card's folder.")
     return path
+
+
+def _tagger(name: Any, folder: Path) -> Path:
+    if isinstance(name, str) and name in SHIPPED_TAGGERS and not (folder / name).exists():
+        return default_tagger(SHIPPED_TAGGERS[name])
+    return _existing(name, folder)
 
 
 def _matching(patterns: Any, folder: Path) -> tuple[Path, ...]:
@@ -110,10 +123,27 @@ class Classes(Section):
     qcd: Annotated[Source, BeforeValidator(Source.spelt_out)]
 
 
+class MixturePart(Section):
+    """One kind of events among those that taggers for many kinds of file train on."""
+
+    process: Annotated[str, Field(pattern=f"^({'|'.join(PROCESSES)})$")]
+    jets: PositiveInt
+    detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
+    mpi: bool = False
+
+    @property
+    def name(self) -> str:
+        return f"mixture {self.process} {self.detector}{' MPI' * self.mpi}"
+
+    def sample(self, pt: tuple[float, float], energy: float) -> Sample:
+        stock = None if self.detector == "toptag" else self.detector
+        return Sample(self.process, pt, None, self.mpi, energy, stock_detector=stock, flat=True)
+
+
 class Imported(Section):
     """An existing tagger, or released weights."""
 
-    tagger: File | None = None
+    tagger: Annotated[Path, BeforeValidator(_as_value_error(_tagger))] | None = None
     weights: File | None = None
     name: TaggerName | None = Field(None, alias="as")
     stack: File | None = None
@@ -126,6 +156,16 @@ class Imported(Section):
         return self
 
 
+class Training(Section):
+    max_jets: Annotated[int, Field(ge=100)] | None = None
+    epochs: PositiveInt | None = None
+    batch_size: PositiveInt | None = None
+    rate: PositiveFloat | None = None
+    seed: NonNegativeInt | None = None
+    mixed_precision: bool | None = None
+    all_splits: bool | None = None
+
+
 class Bin(Section):
     pt: Window
     chosen_radius: Radius | None = Field(None, alias="radius")
@@ -136,6 +176,12 @@ class Bin(Section):
     ] = []
     imported: dict[FolderName, Imported] = {}
     train: Classes | None = None
+    mixture: bool = False
+    """Train on the card's mixture."""
+    start: FolderName | None = None
+    """An earlier bin, whose networks this one's are fine-tuned from."""
+    training: dict[TaggerName, Training] = {}
+    """Goes on top of the card's."""
     test: Classes | None = None
     herwig: Classes | None = None
 
@@ -147,12 +193,20 @@ class Bin(Section):
     def name(self) -> str:
         return f"{self.pt[0]:g}-{self.pt[1]:g}_R{self.radius:g}"
 
+    @property
+    def networks(self) -> set[str]:
+        return {network.name for name in self.taggers if (network := VARIANTS[name].network)}
+
     @model_validator(mode="after")
     def _complete(self) -> Self:
         names = [*self.taggers, *self.imported]
         if not names or len(set(names)) < len(names):
             raise ValueError("'taggers' and 'imported' must name at least one tagger, each once.")
-        if not (self.train or (self.test and not self.taggers)):
+        if self.mixture and (self.train or not self.test):
+            raise ValueError("with 'mixture', give 'test' and no 'train'.")
+        if self.mixture and any("tower" in VARIANTS[name].views for name in self.taggers):
+            raise ValueError("a mixture has no towers. Choose taggers that read eflow jets.")
+        if not (self.train or self.mixture or (self.test and not self.taggers)):
             raise ValueError("'train' is missing. Give the numbers of jets, or Delphes files.")
         for label, source in self.train if self.train and self.taggers else ():
             if source.jets and source.jets < MIN_TRAINING_JETS:
@@ -163,15 +217,6 @@ class Bin(Section):
             if imported.weights and paper.RADII.get(self.pt) != self.radius:
                 raise ValueError(f"{name!r}: released weights fit only the paper's bins and radii.")
         return self
-
-
-class Training(Section):
-    max_jets: Annotated[int, Field(ge=100)] | None = None
-    epochs: PositiveInt | None = None
-    batch_size: PositiveInt | None = None
-    rate: PositiveFloat | None = None
-    seed: NonNegativeInt | None = None
-    mixed_precision: bool | None = None
 
 
 class Simulation(Section):
@@ -217,6 +262,7 @@ class Card(Section):
     cluster: Cluster = Cluster()
     simulation: Simulation = Simulation()
     training: dict[TaggerName, Training] = {}
+    mixture: list[MixturePart] = []
     bins: list[Bin] = []
     truth_scan: TruthScan | None = None
 
@@ -226,12 +272,37 @@ class Card(Section):
             raise ValueError("there is nothing to do. Add [[bins]] or a [truth_scan].")
         if len({each.name for each in self.bins}) < len(self.bins):
             raise ValueError("two bins have the same 'pt' and 'radius'. Merge them.")
-        for name, training in self.training.items():
+        self._check_mixture()
+        for index, each in enumerate(self.bins):
+            if each.start:
+                _check_start(each, {earlier.name: earlier for earlier in self.bins[:index]})
+        tables = (self.training, *(each.training for each in self.bins))
+        for name, training in (entry for table in tables for entry in table.items()):
             if VARIANTS[name].bdt and (extra := training.model_fields_set - {"max_jets"}):
                 raise ValueError(
                     f"training.{name}: {extra.pop()!r} belongs under a network's name."
                 )
         return self
+
+    def _check_mixture(self) -> None:
+        windows = {each.pt for each in self.bins if each.mixture}
+        if len(windows) != bool(self.mixture):
+            raise ValueError(
+                "[[mixture]] and bins with 'mixture = true' go together, and those bins need the "
+                "same 'pt'."
+            )
+        if len({part.name for part in self.mixture}) < len(self.mixture):
+            raise ValueError("two parts of the mixture differ only in 'jets'. Merge them.")
+        if len({part.process == "top" for part in self.mixture}) == 1:
+            raise ValueError("the mixture needs both top jets and a background.")
+
+
+def _check_start(later: Bin, earlier: Mapping[str, Bin]) -> None:
+    if not later.start or later.start not in earlier:
+        known = " ".join(earlier) or "none"
+        raise ValueError(f"start: no earlier bin is named {later.start!r}. There are: {known}.")
+    if missing := later.networks - earlier[later.start].networks:
+        raise ValueError(f"start: the bin {later.start} trains no {missing.pop()}. Add it there.")
 
 
 def read_card(path: Path) -> Card:

@@ -11,6 +11,7 @@ SECONDS_PER_EVENT = {
 SECONDS_PER_EXTRACTION = 0.00025
 SECONDS_TO_START = {"pythia": 1, "herwig": 6}
 MPI_FACTOR = 3
+FLAT_YIELD = 1.8
 BYTES_PER_JET = 1250
 SCRATCH_BYTES_PER_EVENT = {
     "pythia": {"top": 90_000, "qcd": 30_000},
@@ -23,6 +24,7 @@ SECONDS_PER_JET = {
     "cnn-trck": (0.0032, 0.0007),
     "gnn-calo": (0.003, 0.0011),
     "gnn-trck": (0.0055, 0.0021),
+    "swift": (0.00014, 0.00006),
 }
 BDT_SECONDS_PER_JET = 0.0003
 TAGGER_BYTES = 5_000_000
@@ -45,6 +47,8 @@ class Estimate:
 def usual_yield(sample: Sample, leading: bool) -> float:
     """Jets or tops in the window for each event, in a spectrum that falls as pT^-5."""
     assert sample.pt
+    if sample.flat:
+        return FLAT_YIELD
     low, high = sample.pt
     share = (low / sample.hard_pt[0]) ** -5 * (1 - (high / low) ** -5)
     return float(share * (1.1 if leading else 1.7))
@@ -55,10 +59,10 @@ def simulation(
 ) -> Estimate:
     busy = MPI_FACTOR if sample.mpi else 1
     each = busy * (
-        SECONDS_PER_EVENT[sample.shower][sample.process] + max(radii, 1) * SECONDS_PER_EXTRACTION
+        SECONDS_PER_EVENT[sample.shower][sample.label] + max(radii, 1) * SECONDS_PER_EXTRACTION
     )
     seconds = left * (SECONDS_TO_START[sample.shower] + events * each)
-    scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.process]
+    scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.label]
     return Estimate(name, steps, left, seconds, busy * jets * BYTES_PER_JET, scratch * bool(left))
 
 

@@ -8,9 +8,20 @@ from typing import Any
 
 from toptag._kernels import SPLIT_SHARES, Error
 from toptag.arguments import Window
+from toptag.simulation.sample import Sample
 from toptag.studies import costs
 from toptag.studies.card import Bin, Card, Classes, Imported, Training
-from toptag.studies.sources import RadiusScan, Selection, Simulated, Source, Supplied, jet_files
+from toptag.studies.sources import (
+    JETS_FILE,
+    EveryRadius,
+    Harvest,
+    RadiusScan,
+    Selection,
+    Simulated,
+    Source,
+    Supplied,
+    jet_files,
+)
 from toptag.studies.steps import Step, digest, fingerprint
 from toptag.taggers.tagger import load
 from toptag.taggers.variants import VARIANTS
@@ -18,7 +29,6 @@ from toptag.training.importing import import_released
 from toptag.training.train import train
 
 ROLES = ("train", "test", "herwig")
-PAPER_EPOCHS = 35
 
 
 def _train(name: str, files: Sequence[Path], options: Mapping[str, Any], path: Path) -> None:
@@ -33,6 +43,8 @@ class Trained:
     path: Path
     sources: Sequence[Source]
     options: Mapping[str, Any]
+    jets_file: str
+    """Its name in each of the sources' steps."""
 
     @property
     def is_network(self) -> bool:
@@ -41,14 +53,15 @@ class Trained:
     def step(self) -> Step:
         # A BDT shares its machine with the other workers.
         options = self.options if self.is_network else {**self.options, "threads": 1}
-        return Step(self.path, partial(_train, self.name, jet_files(self.sources), options))
+        files = jet_files(self.sources, self.jets_file)
+        return Step(self.path, partial(_train, self.name, files, options))
 
 
 @dataclass
 class BinPlan:
     settings: Bin
     sources: dict[str, list[Source]] = field(default_factory=dict)
-    """By role: the top source, then the QCD one."""
+    """By role: the top source, then the QCD one; or the parts of the mixture."""
     trained: dict[str, Trained] = field(default_factory=dict)
     """With the networks that only a stack asks for."""
     imports: list[Step] = field(default_factory=list)
@@ -59,13 +72,16 @@ class Plan:
     def __init__(self, card: Card, folder: Path) -> None:
         self.card = card
         self.steps_folder = folder.absolute() / "steps"
-        self.bins = [self._plan_bin(settings) for settings in card.bins]
+        self._mixture = list(self._plan_mixture())
+        self.bins: list[BinPlan] = []
+        for settings in card.bins:  # A bin can start from an earlier one.
+            self.bins.append(self._plan_bin(settings))
         self.scans: dict[Window, Simulated] = {}
         if scan := card.truth_scan:
             for pt in scan.bins:
                 name = f"{pt[0]:g}-{pt[1]:g} truth scan"
                 self.scans[pt] = self._simulated(
-                    name, "top", "scan", RadiusScan(pt, scan.radii), scan.tops
+                    name, card.simulation.sample("top", pt), RadiusScan(pt, scan.radii), scan.tops
                 )
         seeds = [source.seed for source in self.sources() if isinstance(source, Simulated)]
         if len(set(seeds)) < len(seeds):
@@ -75,29 +91,32 @@ class Plan:
         in_bins = [
             source for each in self.bins for pair in each.sources.values() for source in pair
         ]
-        return [*in_bins, *self.scans.values()]
+        return list({source.name: source for source in (*in_bins, *self.scans.values())}.values())
 
-    def _simulated(
-        self, name: str, label: str, role: str, harvest: Selection | RadiusScan, wanted: int
-    ) -> Simulated:
-        simulation = self.card.simulation
-        sample = simulation.sample(label, harvest.pt, "herwig" if role == "herwig" else "pythia")
-        stream = digest(self.card.seed, name)
-        return Simulated(
-            name, self.steps_folder, sample, harvest, wanted, simulation.shard_events, stream
-        )
+    def _simulated(self, name: str, sample: Sample, harvest: Harvest, wanted: int) -> Simulated:
+        events, stream = self.card.simulation.shard_events, digest(self.card.seed, name)
+        return Simulated(name, self.steps_folder, sample, harvest, wanted, events, stream)
+
+    def _plan_mixture(self) -> Iterator[Source]:
+        users = [settings for settings in self.card.bins if settings.mixture]
+        for part in self.card.mixture:
+            sample = part.sample(users[0].pt, self.card.simulation.energy)
+            harvest = EveryRadius(sample.label, users[0].pt, [each.radius for each in users])
+            yield self._simulated(part.name, sample, harvest, part.jets)
 
     def _sources(self, settings: Bin, role: str, classes: Classes) -> Iterator[Source]:
         for label, source in classes:
             name = f"{settings.name} {role} {label}"
             selection = Selection(label, settings.pt, settings.radius, settings.leading)
             if source.jets:
-                yield self._simulated(name, label, role, selection, source.jets)
+                shower = "herwig" if role == "herwig" else "pythia"
+                sample = self.card.simulation.sample(label, settings.pt, shower)
+                yield self._simulated(name, sample, selection, source.jets)
             else:
                 yield Supplied(name, self.steps_folder, source.slices, selection)
 
     def _plan_bin(self, settings: Bin) -> BinPlan:
-        plan = BinPlan(settings)
+        plan = BinPlan(settings, {"train": self._mixture} if settings.mixture else {})
         for role in ROLES:
             if classes := getattr(settings, role):
                 plan.sources[role] = list(self._sources(settings, role, classes))
@@ -109,13 +128,22 @@ class Plan:
 
     def _plan_tagger(self, plan: BinPlan, name: str) -> Trained:
         variant, sources = VARIANTS[name], plan.sources["train"]
-        options = self.card.training.get(name, Training()).model_dump(exclude_none=True)
+        settings = plan.settings
+        options: dict[str, Any] = {}
+        for table in (self.card.training, settings.training):
+            options |= table.get(name, Training()).model_dump(exclude_none=True)
         identity = [name, [source.key for source in sources], dict(options)]
+        jets_file = EveryRadius.file(settings.radius) if settings.mixture else JETS_FILE
+        identity += [jets_file] * settings.mixture
         if variant.network and variant.bdt:
             options["network"] = self._plan_tagger(plan, variant.network.name).path
             identity.append(options["network"].name)
+        elif variant.network and settings.start:
+            [earlier] = (each for each in self.bins if each.settings.name == settings.start)
+            options["start"] = earlier.trained[name].path
+            identity.append(options["start"].name)
         path = self.steps_folder / f"{name}-{digest(identity)}"
-        return plan.trained.setdefault(name, Trained(name, path, sources, options))
+        return plan.trained.setdefault(name, Trained(name, path, sources, options, jets_file))
 
     def _plan_import(self, plan: BinPlan, imported: Imported) -> Path:
         pt, radius = plan.settings.pt, plan.settings.radius
@@ -190,5 +218,6 @@ def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:
     training, scoring = costs.SECONDS_PER_JET[variant.network.name]
     if variant.bdt:
         return (costs.BDT_SECONDS_PER_JET + scoring) * jets("stack") + scoring * jets("validation")
-    epoch = training * jets("train") + scoring * jets("validation")
-    return float(tagger.options.get("epochs", PAPER_EPOCHS) * epoch + scoring * tested)
+    splits = ("train", "stack", "test") if tagger.options.get("all_splits") else ("train",)
+    epoch = training * jets(*splits) + scoring * jets("validation")
+    return float(tagger.options.get("epochs", variant.network.epochs) * epoch + scoring * tested)

@@ -41,6 +41,33 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class EveryRadius:
+    """All eflow jets of a mixture's events, for each bin that trains on it. The first counts."""
+
+    label: str
+    pt: Window
+    radii: Sequence[float]
+
+    @staticmethod
+    def file(radius: float) -> str:
+        return f"jets_R{radius:g}.root"
+
+    def __call__(self, events: Sequence[Path], folder: Path) -> Counts:
+        made = [
+            extract(
+                events,
+                label=self.label,
+                pt=self.pt,
+                radius=radius,
+                constituents="eflow",
+                output=folder / self.file(radius),
+            )
+            for radius in self.radii
+        ]
+        return {"found": len(made[0])}
+
+
+@dataclass(frozen=True)
 class RadiusScan:
     """The hadronic tops of a bin, and how many of them a jet of each radius contains."""
 
@@ -68,6 +95,9 @@ class RadiusScan:
             }
             path.unlink()
         return counts
+
+
+Harvest = Selection | EveryRadius | RadiusScan
 
 
 class Source(Protocol):
@@ -110,7 +140,7 @@ class Simulated:
     name: str
     steps_folder: Path
     sample: Sample
-    harvest: Selection | RadiusScan
+    harvest: Harvest
     wanted: int
     shard_events: int
     stream: str
@@ -120,9 +150,10 @@ class Simulated:
     def __post_init__(self) -> None:
         sample = self.sample
         card = sample.card and [fingerprint(path) for path in card_files(sample.card)]
+        mixed = [sample.stock_detector, "flat"] if sample.flat else []
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.harvest), self.shard_events, self.seed,
+            vars(self.harvest), self.shard_events, self.seed, *mixed,
         )  # fmt: skip
         self.steps()
 
@@ -216,5 +247,5 @@ class Supplied:
         return costs.extraction(self.name, len(self._steps), len(left), size)
 
 
-def jet_files(sources: Sequence[Source]) -> list[Path]:
-    return [step.path / JETS_FILE for source in sources for step in source.steps()]
+def jet_files(sources: Sequence[Source], name: str = JETS_FILE) -> list[Path]:
+    return [step.path / name for source in sources for step in source.steps()]

@@ -1,34 +1,35 @@
 """`Tagger`: a loaded tagger folder."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from toptag._kernels import Error
+from toptag._kernels import Error, JetViews, tagger_folder
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
-from toptag.extensions import needs_root, require_torch
+from toptag.extensions import has_root_parts, needs_root, require_torch
 from toptag.progress import progress_bar
-from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, WEIGHTS_FILE, Manifest
+from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
 from toptag.taggers.variants import NETWORK_INPUT, variant_named
 
 if TYPE_CHECKING:
-    from toptag._core import Bdt
+    from toptag._core import Bdt, OnnxNetwork
     from toptag.jets.pool import Pool
     from toptag.jets.table import Jets
     from toptag.nn.scoring import Scorer
 
 BDT_ROWS_PER_TASK = 8192
+CORE_ROWS_PER_TASK = 512
 
 
 class Tagger:
     """A trained tagger. It can stand wherever the path of its folder is expected."""
 
     def __init__(self, path: PathLike) -> None:
-        self.path = Path(path)
+        self.path = tagger_folder(path)
         self.manifest = Manifest.read(self.path)
         self.variant = variant_named(self.manifest.name)
 
@@ -100,14 +101,23 @@ class Tagger:
             remedy = f"--radius {own.radius:g}, not {record.radius:g}"
         elif record.views[0] != own.constituents:
             remedy = f"--constituents {own.constituents}, not {record.views[0]}"
-        elif (
-            self.manifest.bdt
-            and "btag" in self.manifest.bdt.inputs
-            and record.btag_branch == "none"
-        ):
-            remedy = "a --btag-branch, not none"
+        elif self._reads_btag and record.btag_branch == "none":
+            remedy = "a --btag-branch, not none (for arrays, give bjets)"
+        elif self._reads_bjets and own.btag_branch == "none" != record.btag_branch:
+            remedy = "--btag-branch none"
         if remedy:
             raise Error(f"{jets.path} does not fit the tagger {self.path}. Extract with {remedy}.")
+        if self._reads_bjets:
+            jets.require_bjets()
+
+    @property
+    def _reads_bjets(self) -> bool:
+        return bool(self.variant.network and self.variant.network.reads_bjets)
+
+    @property
+    def _reads_btag(self) -> bool:
+        in_bdt = bool(self.manifest.bdt and "btag" in self.manifest.bdt.inputs)
+        return in_bdt or (self._reads_bjets and self.manifest.jets.btag_branch != "none")
 
     @cached_property
     def scorer(self) -> "Scorer":
@@ -124,7 +134,30 @@ class Tagger:
         assert self.variant.network
         views = jets.view(self.variant.network.view)
         with progress_bar(f"Scoring with {self.variant.network.name}", len(jets)) as bar:
-            return self.scorer.probabilities(views, thread_count(threads), bar.advance)
+            in_core = self.variant.network.quickest_in_core and has_root_parts()
+            score = self._core_probabilities if in_core else self.scorer.probabilities
+            return score(views, thread_count(threads), bar.advance)
+
+    @cached_property
+    def _core_network(self) -> "OnnxNetwork":
+        with needs_root("Scoring with a network"):
+            from toptag._core import OnnxNetwork
+
+        assert self.variant.network
+        model = (self.path / ONNX_FILE).read_bytes()
+        return OnnxNetwork(model, self.variant.network.view, self.radius)
+
+    def _core_probabilities(
+        self, jets: JetViews, threads: int, advance: Callable[[int], None]
+    ) -> Scores:
+        network = self._core_network
+
+        def score(rows: slice) -> Scores:
+            found = network.probabilities(jets.take(np.arange(rows.start, rows.stop)))
+            advance(len(found))
+            return found
+
+        return _in_tasks(score, len(jets), CORE_ROWS_PER_TASK, threads)
 
     def final_scores(
         self, jets: "Jets | Pool", network_output: Scores | None, threads: int | None
@@ -136,16 +169,11 @@ class Tagger:
         columns: list[Any] = [
             network_output if name == NETWORK_INPUT else jets[name] for name in self._bdt.inputs
         ]
-        starts = range(0, max(len(jets), 1), BDT_ROWS_PER_TASK)
 
-        def score(start: int) -> Scores:
-            rows = np.array([column[start : start + BDT_ROWS_PER_TASK] for column in columns])
-            return self._bdt.score(rows.T)
+        def score(rows: slice) -> Scores:
+            return self._bdt.score(np.array([column[rows] for column in columns]).T)
 
-        if len(starts) == 1:
-            return score(0)
-        with ThreadPoolExecutor(thread_count(threads)) as pool:
-            return np.concatenate(list(pool.map(score, starts)))
+        return _in_tasks(score, len(jets), BDT_ROWS_PER_TASK, thread_count(threads))
 
     @cached_property
     def _bdt(self) -> "Bdt":
@@ -154,6 +182,14 @@ class Tagger:
         return Bdt(self.path / BDT_FILE)
 
 
+def _in_tasks(score: Callable[[slice], Scores], count: int, per_task: int, threads: int) -> Scores:
+    if count <= per_task:
+        return score(slice(0, count))
+    tasks = (slice(start, min(start + per_task, count)) for start in range(0, count, per_task))
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list(pool.map(score, tasks)))
+
+
 def load(path: PathLike) -> Tagger:
-    """Open a tagger folder. Nothing in it is executed."""
+    """Open a tagger folder, or "default" or "default-R1.2". Nothing in it is executed."""
     return path if isinstance(path, Tagger) else Tagger(path)

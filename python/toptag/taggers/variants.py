@@ -26,6 +26,10 @@ class NetworkKind:
     implementation: str
     """The module and class. They are named here so that listing taggers does not load Torch."""
     view: Literal["eflow", "tower"]
+    epochs: int = 35
+    reads_bjets: bool = False
+    quickest_in_core: bool = False
+    """Its ONNX model scores faster than Torch does, and so is used where the core is built."""
 
 
 NETWORKS = (
@@ -33,6 +37,14 @@ NETWORKS = (
     NetworkKind("cnn-trck", "toptag.nn.resnet:ResNet", "eflow"),
     NetworkKind("gnn-calo", "toptag.nn.lorentznet:LorentzNet", "tower"),
     NetworkKind("gnn-trck", "toptag.nn.lorentznet:LorentzNet", "eflow"),
+    NetworkKind(
+        "swift",
+        "toptag.nn.swift:Swift",
+        "eflow",
+        epochs=10,
+        reads_bjets=True,
+        quickest_in_core=True,
+    ),
 )
 NETWORK_INPUT = "score"
 """What a stack's BDT calls the network's top probability."""

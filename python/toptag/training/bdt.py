@@ -32,6 +32,10 @@ def train_bdt(columns: Mapping[str, Column], examples: Examples, folder: Path) -
         importance = _tmva.train_bdt(
             inputs, values, examples.is_signal, examples.weights, xml, bar.update
         )
+        if not xml.read_bytes().rstrip().endswith(b"</MethodSetup>"):  # TMVA checks no write.
+            raise Error(
+                f"{Path(scratch).parent}: TMVA's file did not fit. Free some space, or set TMPDIR."
+            )
         try:
             _core.Bdt(xml)
         except Error:

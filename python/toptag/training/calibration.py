@@ -41,10 +41,10 @@ def calibrate(
     return Tagger(output)
 
 
-def record_events(folder: Path, earlier: Keys, pool: Pool) -> None:
-    """Store which events the tagger may have seen: all of the pool's outside the test split."""
-    keys = np.union1d(earlier, pool["key"][pool.in_split(*NON_TEST)])
-    keys.astype("<u8").tofile(folder / EVENTS_FILE)
+def record_events(folder: Path, earlier: Keys, pool: Pool, all_splits: bool = False) -> None:
+    """Store which events the tagger may have seen: the pool's, as a rule less its test split."""
+    keys = np.union1d(earlier, pool["key"][pool.in_split(*NON_TEST) | all_splits])
+    (folder / EVENTS_FILE).write_bytes(keys.astype("<u8").tobytes())
 
 
 def require_calibration_jets(pool: Pool) -> None:

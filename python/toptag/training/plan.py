@@ -9,6 +9,7 @@ import numpy as np
 
 from toptag._kernels import Error
 from toptag.arguments import Window
+from toptag.arrays import Keys
 from toptag.extensions import needs_root
 from toptag.jets.pool import JetSources, Pool
 from toptag.taggers.manifest import BDT_FILE, JetDefinition, Manifest, NetworkEntry
@@ -38,10 +39,19 @@ class Plan:
     window: Window
     usable: Pool
     max_jets: int | None
+    all_splits: bool
+    start: Tagger | None
+    """Its network is fine-tuned, where that of `source` is taken as it is."""
 
     @classmethod
     def of(
-        cls, variant: Variant, jets: JetSources, source: Tagger | None, max_jets: int | None
+        cls,
+        variant: Variant,
+        jets: JetSources,
+        source: Tagger | None,
+        max_jets: int | None,
+        all_splits: bool = False,
+        start: Tagger | None = None,
     ) -> "Plan":
         if max_jets is not None and max_jets < 2 * MIN_TRAINING_JETS:
             raise Error(f"--max-jets {max_jets} is too few. Give {2 * MIN_TRAINING_JETS} or more.")
@@ -49,24 +59,33 @@ class Plan:
         for part in given.parts:
             for view in variant.views:
                 part.require_view(view)
+            if variant.network and variant.network.reads_bjets:
+                part.require_bjets()
             if source:
                 source.check_fit(part)
         window = given.common_window({str(source.path): source.pt} if source else {})
         usable = given.within(window)
         if variant.network:
             usable = usable.select(usable[f"n_{variant.network.view}"] > 0)
-        return cls(variant, source, given, window, usable, max_jets)
+        return cls(variant, source, given, window, usable, max_jets, all_splits, start)
+
+    @property
+    def earlier_events(self) -> Keys:
+        earlier = self.source or self.start
+        return earlier.seen_events if earlier else np.empty(0, np.uint64)
 
     def network_examples(self) -> tuple[Examples, Examples]:
         """Those of training and of validation."""
+        splits = ("train", "stack", "test") if self.all_splits else ("train",)
         return (
-            Examples.of(self.usable, ("train",), MIN_TRAINING_JETS, self.max_jets),
+            Examples.of(self.usable, splits, MIN_TRAINING_JETS, self.max_jets),
             Examples.of(self.usable, ("validation",), MIN_CALIBRATION_JETS, self.max_jets),
         )
 
     def bdt_examples(self) -> Examples:
         """Those that the network, if there is one, has never seen."""
-        known = self.source and np.isin(self.given["key"], self.source.seen_events).any()
+        self.given.require_held_out(self.earlier_events)
+        known = np.isin(self.given["key"], self.earlier_events).any()
         splits = (
             ("stack",)
             if known or (self.variant.network and not self.source)
@@ -91,13 +110,14 @@ class Plan:
             examples = self.network_examples()
             network = job.write(job.fit(*examples), folder)
             provenance["network"] = examples[0].counts()
+            if self.start:
+                provenance["fine_tuned_from"] = self.start.network_identity
         elif self.source:
             for name in self.source.manifest.files.keys() - {BDT_FILE}:
                 shutil.copyfile(self.source.path / name, folder / name)
             network = self.source.manifest.network
             provenance["network"] = self.source.manifest.provenance["network"]
-        earlier = self.source.seen_events if self.source else np.empty(0, np.uint64)
-        record_events(folder, earlier, self.given)
+        record_events(folder, self.earlier_events, self.given, self.all_splits)
         definition = JetDefinition.of(self.given.parts[0].record, self.window)
         fields = {"jets": definition, "network": network, "provenance": provenance}
 

@@ -1,5 +1,6 @@
 """`train`: from jet files to a tagger folder."""
 
+from functools import partial
 from pathlib import Path
 
 from toptag._kernels import Error, PendingOutput
@@ -17,6 +18,8 @@ def train(
     *,
     output: PathLike,
     network: PathLike | None = None,
+    start: PathLike | None = None,
+    all_splits: bool = False,
     max_jets: int | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
@@ -29,8 +32,10 @@ def train(
     """Train the tagger `name` on top and QCD jet files, and write its folder `output`.
 
     A stack such as "gnn-trck+bdt-calo" can take its trained network from the tagger `network`.
+    With `start`, that tagger's network is fine-tuned. With `all_splits`, a lone network learns from
+    all but the validation split, which leaves nothing of these files to test or stack on.
     `max_jets` caps the jets that each stage learns from. `epochs`, `batch_size` and `rate` default
-    to the paper's recipe. A network's training that was killed resumes when the call is repeated.
+    to the network's recipe. A network's training that was killed resumes when the call is repeated.
     """
     variant = variant_named(name)
     recipe = {"epochs": epochs, "batch_size": batch_size, "rate": rate}
@@ -43,29 +48,38 @@ def train(
             f"{source.path}: a {source.name} cannot be the network of {name}. "
             "Name a stack that starts with this tagger's network."
         )
+    if all_splits and variant.bdt:
+        raise Error(f"--all-splits suits only a lone network, which {name} is not. Leave it out.")
     if source or not variant.network:
-        if recipe:
-            option = "--" + next(iter(recipe)).replace("_", "-")
+        if recipe or start:
+            option = "--" + next(iter(recipe), "start").replace("_", "-")
             raise Error(f"{option} has no effect, since no network is trained here. Leave it out.")
         with PendingOutput(output) as folder:
             Plan.of(variant, jets, source, max_jets).build(folder, None, threads)
         return Tagger(output)
 
+    origin = None if start is None else load(start)
+    if origin and origin.variant.network != variant.network:
+        raise Error(
+            f"{origin.path}: a {origin.name} cannot be fine-tuned into {name}. "
+            "Name a tagger with the same network."
+        )
     require_torch("Training a network")
     from toptag.nn.ranks import join_ranks
     from toptag.training.network import NetworkJob, fit_settings
 
     settings = fit_settings(
-        variant.network, recipe | {"seed": seed, "mixed_precision": mixed_precision}
+        variant.network, recipe | {"seed": seed, "mixed_precision": mixed_precision}, bool(origin)
     )
     with join_ranks(device) as ranks:
         cores = threads or max(thread_count(None) // ranks.local_size, 1)
         checkpoint = Path(f"{Path(output)}.checkpoint")
-        job = NetworkJob(variant.network, settings, ranks, thread_count(cores), checkpoint)
+        job = NetworkJob(variant.network, settings, ranks, thread_count(cores), checkpoint, origin)
+        plan = partial(Plan.of, variant, jets, None, max_jets, all_splits, origin)
         if ranks.rank > 0:
-            job.fit(*Plan.of(variant, jets, None, max_jets).network_examples())
+            job.fit(*plan().network_examples())
         else:
-            with PendingOutput(output) as folder:
-                Plan.of(variant, jets, None, max_jets).build(folder, job, threads)
+            with PendingOutput(output, alone=True) as folder:  # Two would share the checkpoint.
+                plan().build(folder, job, threads)
             checkpoint.unlink()
     return Tagger(output)

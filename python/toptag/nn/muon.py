@@ -1,0 +1,58 @@
+"""Muon (Jordan et al., 2024): each matrix steps along its orthogonalised momentum.
+
+Torch's own takes one matrix at a time in bfloat16, which most processors can only emulate.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+MOMENTUM = 0.95
+# An odd quintic whose repeats take every singular value near 1.
+QUINTIC = (3.4445, -4.775, 2.0315)
+REPEATS = 5
+# The usual size of AdamW's steps, so that both can share a rate.
+STEP_RMS = 0.2
+MIN_SIDE = 32
+
+
+def orthogonalised(matrices: Tensor) -> Tensor:
+    """Of shape (count, rows, columns)."""
+    if matrices.shape[1] > matrices.shape[2]:
+        return orthogonalised(matrices.mT).mT
+    x: Tensor = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-9)
+    for _ in range(REPEATS):
+        gram = x @ x.mT
+        even = torch.baddbmm(gram, gram, gram, beta=QUINTIC[1], alpha=QUINTIC[2])
+        x = torch.baddbmm(x, even, x, beta=QUINTIC[0])
+    return x
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+        super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        [group] = self.param_groups
+        alike = defaultdict(list)
+        for weight in (each for each in group["params"] if each.grad is not None):
+            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
+            momentum.lerp_(weight.grad, 1 - MOMENTUM)
+            alike[weight.shape].append((weight, weight.grad.lerp(momentum, MOMENTUM)))
+        for shape, pairs in alike.items():
+            steps = orthogonalised(torch.stack([direction for _, direction in pairs]))
+            for (weight, _), step in zip(pairs, steps, strict=True):
+                weight.mul_(1 - group["lr"] * group["weight_decay"])
+                weight.add_(step, alpha=-group["lr"] * STEP_RMS * max(shape) ** 0.5)
+
+
+def muon_and_adam(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
+    """Muon for the large matrices, and Adam for the rest."""
+    large: list[Tensor] = []
+    rest: list[Tensor] = []
+    for weight in network.parameters():
+        (large if weight.ndim == 2 and min(weight.shape) >= MIN_SIDE else rest).append(weight)
+    return [Muon(large, weight_decay), torch.optim.Adam(rest, fused=True)]
