@@ -1,0 +1,32 @@
+# The code that parses files or walks what they hold, under AddressSanitizer and
+# UndefinedBehaviorSanitizer. test_fuzzing.py builds and runs it.
+cmake_minimum_required(VERSION 3.26)
+project(toptag_fuzz CXX)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+find_package(ROOT REQUIRED COMPONENTS Tree)
+find_package(libdeflate REQUIRED)
+find_package(pugixml REQUIRED)
+
+set(cpp ${CMAKE_CURRENT_SOURCE_DIR}/../../cpp)
+file(GLOB own *.cpp)
+file(GLOB simd ${cpp}/src/kernels/simd/*.cpp)
+set(tested io/delphes_file io/event_reader io/leaf io/progress io/records io/root_file
+  jets/antikt jets/event jets/finder jets/substructure jets/truth tagger/bdt
+  kernels/cluster_tree kernels/clusters kernels/dispatch kernels/forest kernels/kt
+  kernels/network_inputs)
+list(TRANSFORM tested REPLACE "(.+)" "${cpp}/src/\\1.cpp")
+
+add_executable(fuzz ${own} ${tested} ${simd})
+# One translation unit for each layer halves the time of the build.
+set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set(io ${tested})
+list(FILTER io INCLUDE REGEX /src/io/)
+set_source_files_properties(${io} ${own} PROPERTIES UNITY_GROUP io)
+target_include_directories(fuzz PRIVATE ${cpp}/include ${cpp}/src)
+target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS TOPTAG_BASELINE_ONLY
+  TOPTAG_ISA=baseline TOPTAG_ISA_NAME="baseline")
+set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+target_compile_options(fuzz PRIVATE -O0 -g1 ${sanitizers})
+target_link_options(fuzz PRIVATE ${sanitizers})
+target_link_libraries(fuzz ROOT::Tree libdeflate::libdeflate_shared pugixml::pugixml fastjet xxhash)

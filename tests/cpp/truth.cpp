@@ -1,0 +1,62 @@
+// Rewires the decays of real top events.
+#include "fuzzing.hpp"
+#include "io/event_reader.hpp"
+
+namespace fuzzing {
+using namespace toptag;
+
+void truth(Run& run) {
+  const DelphesFile file(run.seed_file);
+  RecordFile records(run.seed_file);
+  const auto column = [&]<class T>(const char* member, std::int64_t entry, T) {
+    LeafReader<T> reader(file.leaf(branches::particle, member), records);
+    const auto values = reader[entry];
+    return std::vector<T>(values.begin(), values.end());
+  };
+  constexpr int rounds_an_event = 50;
+  for (int round = 0; round < run.rounds; round += rounds_an_event) {
+    const std::int64_t entry = run.below(file.entries());
+    const std::array links{column("PID", entry, 0), column("D1", entry, 0), column("D2", entry, 0)};
+    const std::vector<float> momenta = column("Px", entry, 0.f);
+    std::vector<std::size_t> decaying;
+    for (std::size_t i = 0; i < momenta.size(); ++i) {
+      if (has_heavy_particles({&links[0][i], 1})) decaying.push_back(i);
+    }
+    for (int again = 0; again < rounds_an_event; ++again) {
+      auto [pid, d1, d2] = links;
+      std::vector<float> p = momenta;
+      for (std::size_t changes = 1 + run.below(4); changes > 0; --changes) {
+        const std::size_t i =
+            run.below(4) ? decaying[run.below(decaying.size())] : run.below(p.size());
+        const int other =
+            run.one_of<int>({static_cast<int>(i), static_cast<int>(run.below(p.size())),
+                             run.awkward(d1[i]), run.awkward(p.size())});
+        switch (run.below(4)) {
+          case 0:
+            pid[i] = run.one_of({6, -6, 24, -24, 23, 5, 11, 0, INT32_MIN});
+            break;
+          case 1:
+            d1[i] = other;
+            break;
+          case 2:
+            d2[i] = other;
+            break;
+          default:
+            p[i] = run.one_of<float>({0, NAN, INFINITY, 3e38});
+        }
+      }
+      run.attempt([&] { truth_of({0, 0}, 0.8, find_heavy_particles({pid, d1, d2, p, p, p, p})); });
+    }
+  }
+
+  // Every particle is a top with all later ones as daughters. Walking that would take days.
+  const int count = 200'000;
+  std::vector<int> tops(count, 6), first(count), last(count, count - 1);
+  std::iota(first.begin(), first.end() - 1, 1);
+  const std::vector<float> p(count);
+  const int refused = run.refused;
+  run.attempt([&] { find_heavy_particles({tops, first, last, p, p, p, p}); });
+  require(run.refused > refused, "a tangled record was walked");
+}
+
+}  // namespace fuzzing
