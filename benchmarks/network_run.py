@@ -1,6 +1,7 @@
 """One network measurement in a process of its own, so that its peak memory can be read.
 
-Usage: python -m benchmarks.network_run NETWORK toptag|toptag-fp32|plain training|inference BATCH
+Usage: python -m benchmarks.network_run NETWORK FORM training|inference BATCH
+FORM is toptag, toptag-fp32, plain, or core for the default tagger in ONNX Runtime.
 It prints jets per second, input building included.
 """
 
@@ -12,19 +13,23 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+import toptag
 from benchmarks import samples
 from benchmarks.baselines.edge_list import EdgeListLorentzNet
+from toptag._core import OnnxNetwork
 from toptag._kernels import JetViews
 from toptag.nn.hardware import mixed_precision
 from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.network import Network, build
 from toptag.nn.scoring import Scorer
+from toptag.taggers.manifest import ONNX_FILE
 from toptag.taggers.variants import VARIANTS
 
 JETS = {
     ("gnn-trck", "training"): 128,
     ("cnn-trck", "training"): 512,
     ("gnn-trck", "inference"): 256,
+    ("swift", "inference"): 16_384,
 }
 
 
@@ -37,6 +42,9 @@ def plain_twin(network: Network) -> torch.nn.Module:
 
 
 def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetViews], object]:
+    if form == "core":
+        core = OnnxNetwork((toptag.load("default").path / ONNX_FILE).read_bytes(), "eflow", 0.8)
+        return core.probabilities
     if form != "plain" and task == "inference":
         scorer = Scorer(network)
         return lambda jets: scorer.probabilities(jets, torch.get_num_threads())

@@ -46,6 +46,23 @@ def compare(name: str, task: str) -> None:
         show(Table("Each batch size tried", ["", "batch", "jets/s", "peak MB"], trials))
 
 
+def swift_inference() -> None:
+    """As `Tagger.score` runs it, beside the edge list at its best batch size."""
+
+    def rate(name: str, form: str, size: int) -> float:
+        return float(run(name, "inference", form, size).output)
+
+    best = max(
+        BATCH_SIZES["gnn-trck", "inference"]["plain"], key=partial(rate, "gnn-trck", "plain")
+    )
+    contenders = {
+        f"edge-list LorentzNet, batch {best}": partial(rate, "gnn-trck", "plain", best),
+        "toptag, swift in Torch": partial(rate, "swift", "toptag", 1),
+        "toptag, swift": partial(rate, "swift", "core", 1),
+    }
+    show_rates("swift inference, one core", "jets/s", in_turns(contenders))
+
+
 def input_building() -> None:
     jets = samples.jets("top")
     batches = [jets[rows] for rows in np.array_split(np.arange(len(jets)), len(jets) // 32)]
@@ -66,5 +83,6 @@ def input_building() -> None:
 
 def main() -> None:
     input_building()
+    swift_inference()
     for name, task in BATCH_SIZES:
         compare(name, task)

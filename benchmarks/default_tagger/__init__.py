@@ -1,0 +1,7 @@
+"""What ships the default taggers, and what measures them for their model card."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+CARD = ROOT / "benchmarks" / "studies" / "swift.toml"
+STUDY = ROOT / "build" / "swift"
