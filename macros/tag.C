@@ -1,6 +1,6 @@
 // Writes the friend tree "toptag" for Delphes files, as `toptag tag` does.
 //
-//   root -l -b -q 'tag.C("events.root", "my-tagger", "scores.root")'
+//   root -l -b -q 'tag.C("events.root", "default", "scores.root")'
 #include <thread>
 
 #include <toptag/macros.hpp>

@@ -61,6 +61,6 @@ def test_the_demo(tmp_path):
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "toptag-demo" / "report" / "results.json").read_text())
     areas = [tagger["classifier"]["auc"]["value"] for tagger in results["taggers"].values()]
-    assert len(areas) == 4
+    assert len(areas) == 5
     assert min(areas) > 0.93
     assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 5000

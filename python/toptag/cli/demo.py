@@ -19,8 +19,8 @@ train bdt-calo top.root qcd.root -o bdt-calo
 train bdt-trck top.root qcd.root -o bdt-trck
 train gnn-trck top.root qcd.root --epochs 3 --batch-size 16 -o gnn-trck
 train gnn-trck+bdt-calo top.root qcd.root --network gnn-trck -o gnn-trck+bdt-calo
-evaluate bdt-calo bdt-trck gnn-trck gnn-trck+bdt-calo --jets top.root qcd.root -o report
-tag top_events.root --tagger bdt-trck --held-out -o scores.root"""
+evaluate default bdt-calo bdt-trck gnn-trck gnn-trck+bdt-calo --jets top.root qcd.root -o report
+tag top_events.root -o scores.root"""
 
 
 def demo(
