@@ -32,8 +32,9 @@ from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.muon import muon_and_adam
 from toptag.report.tables import Table
 from toptag.studies.card import read_card
+from toptag.studies.harvests import EveryRadius
 from toptag.studies.plan import Plan
-from toptag.studies.sources import EveryRadius, jet_files
+from toptag.studies.sources import jet_files
 from toptag.training.examples import Examples
 
 TRIAL_SECONDS, SECONDS = 30, 240

@@ -1,5 +1,6 @@
 """The model card's samples. They are simulated once, from seeds that no training uses."""
 
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -8,9 +9,10 @@ from pathlib import Path
 from benchmarks.default_tagger import ROOT
 from toptag._kernels import SHIPPED_TAGGERS
 from toptag.jets.pool import Pool
-from toptag.simulation.detector import stock_card
+from toptag.simulation.detector import card_files, stock_card
 from toptag.simulation.sample import Sample
-from toptag.studies.sources import EveryRadius, Simulated, jet_files
+from toptag.studies.harvests import EveryRadius
+from toptag.studies.sources import Simulated, jet_files
 from toptag.studies.steps import digest
 
 FOLDER = ROOT / "build" / "model-card"
@@ -54,6 +56,8 @@ def pile_up_card() -> Path:
                 subprocess.run(
                     list(map(str, command)), cwd=scratch, check=True, capture_output=True
                 )
+        for sourced in card_files(stock)[1:]:
+            shutil.copy(sourced, card.parent)
         card.write_text(stock.read_text().replace("MinBias.pileup", f"{{{collisions}}}"))
     return card
 

@@ -50,3 +50,10 @@ def test_events_keep_their_keys_and_splits(stored, tmp_path):
 def test_a_study_finds_its_steps(stored):
     steps = toptag.plan_study(stored / "card.toml", output=stored / "study")
     assert [step.left for step in steps] == [0] * 3
+
+
+def test_swift_s_inputs_stay_as_stored_networks_learnt_them(stored):
+    """swift_inputs.npz has the inputs of the first jets of format 1's jet file."""
+    with np.load(Path(__file__).parent / "swift_inputs.npz") as expected:
+        for name, values in toptag.Jets(stored / "jets.root")[:3].clusters().items():
+            np.testing.assert_allclose(values, expected[name], rtol=1e-4, atol=1e-5)

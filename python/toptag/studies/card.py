@@ -1,107 +1,44 @@
 """The study card: a TOML file, checked whole before any work starts."""
 
-import difflib
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Field,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
-    ValidationInfo,
     model_validator,
 )
 
 from toptag import paper
 from toptag._kernels import (
     DEFAULT_RADIUS,
-    MAX_RADIUS,
-    MIN_RADIUS,
-    SHIPPED_TAGGERS,
     Error,
-    default_tagger,
 )
-from toptag.arguments import checked_window, expand_paths
 from toptag.simulation.sample import DEFAULT_ENERGY, PROCESSES, Sample
-from toptag.taggers.variants import VARIANTS, variant_named
+from toptag.studies.card_values import (
+    File,
+    Files,
+    FolderName,
+    Radius,
+    Section,
+    TaggerFolder,
+    TaggerName,
+    Window,
+)
+from toptag.taggers.variants import VARIANTS
 
 # Of each class. A tenth of them must still be enough to set working points on.
 MIN_TRAINING_JETS = 500
 
 
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_unknown_keys(cls, given: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in given if isinstance(given, dict) else ():
-            if key not in known:
-                close = difflib.get_close_matches(key, known, 1)
-                hint = f"Did you mean {close[0]!r}?" if close else f"Known keys: {' '.join(known)}."
-                raise ValueError(f"unknown key {key!r}. {hint}")
-        return given
-
-
-def _as_value_error(check: Any) -> Any:
-    """Lets pydantic add the key's name to the message of one of toptag's own checks."""
-
-    def checked(value: Any, info: ValidationInfo) -> Any:
-        try:
-            return check(value, info.context)
-        except Error as problem:
-            raise ValueError(str(problem)) from None
-
-    return checked
-
-
-def _existing(name: Any, folder: Path) -> Path:
-    if not isinstance(name, str) or not (path := folder / Path(name).expanduser()).exists():
-        raise Error(f"{name}: no such file. Give its path from the card's folder.")
-    return path
-
-
-def _tagger(name: Any, folder: Path) -> Path:
-    if isinstance(name, str) and name in SHIPPED_TAGGERS and not (folder / name).exists():
-        return default_tagger(SHIPPED_TAGGERS[name])
-    return _existing(name, folder)
-
-
-def _matching(patterns: Any, folder: Path) -> tuple[Path, ...]:
-    if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
-        raise Error("give a list of Delphes files or patterns.")
-    paths = expand_paths([Path(pattern).expanduser() for pattern in patterns], relative_to=folder)
-    return tuple(_existing(str(path), folder) for path in paths)
-
-
-def _pair(value: Any) -> Any:
-    return tuple(value) if isinstance(value, list) else value
-
-
-File = Annotated[Path, BeforeValidator(_as_value_error(_existing))]
-Window = Annotated[
-    tuple[float, float],
-    BeforeValidator(_pair),
-    AfterValidator(_as_value_error(lambda pt, _: checked_window(pt))),
-]
-Radius = Annotated[float, Field(ge=MIN_RADIUS, le=MAX_RADIUS)]
-TaggerName = Annotated[
-    str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
-]
-FolderName = Annotated[str, Field(pattern=r"^\w[\w+.-]*$")]
-
-
 class Slice(Section):
-    files: Annotated[tuple[Path, ...], BeforeValidator(_as_value_error(_matching))]
+    files: Files
     xsec: PositiveFloat | None = None
 
 
@@ -143,7 +80,7 @@ class MixturePart(Section):
 class Imported(Section):
     """An existing tagger, or released weights."""
 
-    tagger: Annotated[Path, BeforeValidator(_as_value_error(_tagger))] | None = None
+    tagger: TaggerFolder | None = None
     weights: File | None = None
     name: TaggerName | None = Field(None, alias="as")
     stack: File | None = None
@@ -191,7 +128,8 @@ class Bin(Section):
 
     @property
     def name(self) -> str:
-        return f"{self.pt[0]:g}-{self.pt[1]:g}_R{self.radius:g}"
+        stage = "_leading" * (self.mixture and self.leading)
+        return f"{self.pt[0]:g}-{self.pt[1]:g}_R{self.radius:g}{stage}"
 
     @property
     def networks(self) -> set[str]:

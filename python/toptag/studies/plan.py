@@ -8,20 +8,12 @@ from typing import Any
 
 from toptag._kernels import SPLIT_SHARES, Error
 from toptag.arguments import Window
+from toptag.jets.table import Jets
 from toptag.simulation.sample import Sample
 from toptag.studies import costs
 from toptag.studies.card import Bin, Card, Classes, Imported, Training
-from toptag.studies.sources import (
-    JETS_FILE,
-    EveryRadius,
-    Harvest,
-    RadiusScan,
-    Selection,
-    Simulated,
-    Source,
-    Supplied,
-    jet_files,
-)
+from toptag.studies.harvests import JETS_FILE, EveryRadius, Harvest, RadiusScan, Selection
+from toptag.studies.sources import Simulated, Source, Supplied, jet_files
 from toptag.studies.steps import Step, digest, fingerprint
 from toptag.taggers.tagger import load
 from toptag.taggers.variants import VARIANTS
@@ -31,8 +23,16 @@ from toptag.training.train import train
 ROLES = ("train", "test", "herwig")
 
 
-def _train(name: str, files: Sequence[Path], options: Mapping[str, Any], path: Path) -> None:
-    train(name, files, output=path, **options)
+def _train(
+    name: str, files: Sequence[Path], leading: bool, options: Mapping[str, Any], path: Path
+) -> None:
+    parts = map(Jets, files)
+    train(
+        name,
+        [part[part["rank"] == 0] for part in parts] if leading else parts,
+        output=path,
+        **options,
+    )
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Trained:
     options: Mapping[str, Any]
     jets_file: str
     """Its name in each of the sources' steps."""
+    leading: bool
+    """Whether the leading jets must still be picked from those."""
 
     @property
     def is_network(self) -> bool:
@@ -54,7 +56,7 @@ class Trained:
         # A BDT shares its machine with the other workers.
         options = self.options if self.is_network else {**self.options, "threads": 1}
         files = jet_files(self.sources, self.jets_file)
-        return Step(self.path, partial(_train, self.name, files, options))
+        return Step(self.path, partial(_train, self.name, files, self.leading, options))
 
 
 @dataclass
@@ -101,7 +103,9 @@ class Plan:
         users = [settings for settings in self.card.bins if settings.mixture]
         for part in self.card.mixture:
             sample = part.sample(users[0].pt, self.card.simulation.energy)
-            harvest = EveryRadius(sample.label, users[0].pt, [each.radius for each in users])
+            harvest = EveryRadius(
+                sample.label, users[0].pt, list(dict.fromkeys(each.radius for each in users))
+            )
             yield self._simulated(part.name, sample, harvest, part.jets)
 
     def _sources(self, settings: Bin, role: str, classes: Classes) -> Iterator[Source]:
@@ -134,7 +138,8 @@ class Plan:
             options |= table.get(name, Training()).model_dump(exclude_none=True)
         identity = [name, [source.key for source in sources], dict(options)]
         jets_file = EveryRadius.file(settings.radius) if settings.mixture else JETS_FILE
-        identity += [jets_file] * settings.mixture
+        leading = settings.mixture and settings.leading
+        identity += [jets_file] * settings.mixture + ["leading"] * leading
         if variant.network and variant.bdt:
             options["network"] = self._plan_tagger(plan, variant.network.name).path
             identity.append(options["network"].name)
@@ -143,7 +148,9 @@ class Plan:
             options["start"] = earlier.trained[name].path
             identity.append(options["start"].name)
         path = self.steps_folder / f"{name}-{digest(identity)}"
-        return plan.trained.setdefault(name, Trained(name, path, sources, options, jets_file))
+        return plan.trained.setdefault(
+            name, Trained(name, path, sources, options, jets_file, leading)
+        )
 
     def _plan_import(self, plan: BinPlan, imported: Imported) -> Path:
         pt, radius = plan.settings.pt, plan.settings.radius

@@ -1,0 +1,90 @@
+"""The kinds of value that a study card holds, each with its check."""
+
+import difflib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+from toptag._kernels import (
+    MAX_RADIUS,
+    MIN_RADIUS,
+    SHIPPED_TAGGERS,
+    Error,
+    default_tagger,
+)
+from toptag.arguments import checked_window, expand_paths
+from toptag.taggers.variants import variant_named
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given if isinstance(given, dict) else ():
+            if key not in known:
+                close = difflib.get_close_matches(key, known, 1)
+                hint = f"Did you mean {close[0]!r}?" if close else f"Known keys: {' '.join(known)}."
+                raise ValueError(f"unknown key {key!r}. {hint}")
+        return given
+
+
+def _as_value_error(check: Any) -> Any:
+    """Lets pydantic add the key's name to the message of one of toptag's own checks."""
+
+    def checked(value: Any, info: ValidationInfo) -> Any:
+        try:
+            return check(value, info.context)
+        except Error as problem:
+            raise ValueError(str(problem)) from None
+
+    return checked
+
+
+def _existing(name: Any, folder: Path) -> Path:
+    if not isinstance(name, str) or not (path := folder / Path(name).expanduser()).exists():
+        raise Error(f"{name}: no such file. Give its path from the card's folder.")
+    return path
+
+
+def _tagger(name: Any, folder: Path) -> Path:
+    if isinstance(name, str) and name in SHIPPED_TAGGERS and not (folder / name).exists():
+        return default_tagger(SHIPPED_TAGGERS[name])
+    return _existing(name, folder)
+
+
+def _matching(patterns: Any, folder: Path) -> tuple[Path, ...]:
+    if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
+        raise Error("give a list of Delphes files or patterns.")
+    paths = expand_paths([Path(pattern).expanduser() for pattern in patterns], relative_to=folder)
+    return tuple(_existing(str(path), folder) for path in paths)
+
+
+def _pair(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+File = Annotated[Path, BeforeValidator(_as_value_error(_existing))]
+Window = Annotated[
+    tuple[float, float],
+    BeforeValidator(_pair),
+    AfterValidator(_as_value_error(lambda pt, _: checked_window(pt))),
+]
+Radius = Annotated[float, Field(ge=MIN_RADIUS, le=MAX_RADIUS)]
+TaggerName = Annotated[
+    str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
+]
+FolderName = Annotated[str, Field(pattern=r"^\w[\w+.-]*$")]
+TaggerFolder = Annotated[Path, BeforeValidator(_as_value_error(_tagger))]
+Files = Annotated[tuple[Path, ...], BeforeValidator(_as_value_error(_matching))]
