@@ -17,6 +17,7 @@ KEPT_KEYS = 8000
 
 def main() -> None:
     results = toptag.study(CARD, output=STUDY)
+    # The last bin of each radius.
     bins = {result.radius: name for name, result in results.bins.items()}
     for name, radius in SHIPPED_TAGGERS.items():
         tagger = toptag.load(STUDY / "taggers" / bins[radius] / "swift")

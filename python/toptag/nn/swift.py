@@ -17,6 +17,7 @@ from toptag.nn.onnx_graph import OnnxGraph
 WIDTH, PAIR_WIDTH, HEAD_WIDTH = 64, 16, 96
 BLOCKS, HEADS, SUMS = 3, 4, 8
 CLUSTERS = CLUSTER_SHAPES["clusters"][0]
+DROPOUT = 0.1
 WARM_UP = 0.03
 # Centres and widths in GeV, for the W and the top.
 PEAKS = ((80, 15), (173, 25))
@@ -29,7 +30,8 @@ def schedule(done: float) -> float:
 
 
 def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+    between = nn.Sequential(nn.ReLU(), nn.Dropout(DROPOUT))
+    return nn.Sequential(nn.Linear(inputs, hidden), between, nn.Linear(hidden, outputs))
 
 
 class Block(nn.Module):
