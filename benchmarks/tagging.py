@@ -29,7 +29,7 @@ def seconds(interface: str, events: Path, tagger: Path) -> float:
 
 def main() -> None:
     interfaces, rows = ("command", "Python", "tag.C"), []
-    for name in ("default", "bdt-trck", "cnn-trck", "gnn-trck"):
+    for name in ("bdt-trck", "cnn-trck", "gnn-trck"):
         for count in EVENTS:
             arguments = samples.events("top", count, seed=902), samples.tagger(name).path
             times = in_turns({each: partial(seconds, each, *arguments) for each in interfaces})

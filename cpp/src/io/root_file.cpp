@@ -5,6 +5,7 @@
 #include <TList.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cstdio>
 
@@ -94,6 +95,23 @@ Int_t RootFile::SysStat(Int_t descriptor, Long_t*, Long64_t* size, Long_t*, Long
   if (fstat(descriptor, &status) != 0) return 1;
   *size = status.st_size;
   return 0;
+}
+
+// TFile's own has the whole process ignore SIGINT while it writes, which loses a Ctrl-C.
+Bool_t RootFile::WriteBuffer(const char* bytes, Int_t count) {
+  for (Int_t done = 0; done < count;) {
+    const auto written = ::write(fD, bytes + done, count - done);
+    if (written < 0 && errno == EINTR) continue;
+    if (written <= 0) {
+      SysError("WriteBuffer", "write failed");
+      SetBit(kWriteError);
+      SetWritable(false);
+      return true;
+    }
+    done += written;
+  }
+  fBytesWrite += count;
+  return false;
 }
 
 void RootFile::DoError(int level, const char*, const char* format, va_list values) const {

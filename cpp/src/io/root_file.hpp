@@ -30,6 +30,7 @@ class RootFile final : public TFile {
   void check() const;
   void finish();
 
+  Bool_t WriteBuffer(const char* bytes, Int_t count) override;
   Int_t Recover() override { return 0; }
 
  private:
