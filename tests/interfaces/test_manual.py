@@ -52,7 +52,8 @@ def test_the_example_cards_are_valid(tmp_path):
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
-            headings = re.findall(r"^#+ (.*)", (page.parent / target).read_text(), re.MULTILINE)
+            text = (page.parent / target).read_text(errors="replace")
+            headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], page
 
 

@@ -178,11 +178,18 @@ test = { top = ["top.root"], qcd = ["qcd.root"] }
 def test_a_mixture_serves_two_radii(fresh_events, tmp_path):
     for label, path in fresh_events.items():
         (tmp_path / f"{label}.root").symlink_to(path)
-    first = MIXED_BIN + 'imported.default = { tagger = "default" }\n'
+    first = MIXED_BIN + 'leading = false\nimported.default = { tagger = "default" }\n'
     second = MIXED_BIN + 'radius = 1.2\nstart = "300-3000_R0.8"\ntraining.swift = { epochs = 2 }'
     (tmp_path / "card.toml").write_text(MIXED + first + second)
     command("study", "card.toml", "-o", "out", cwd=tmp_path, check=True)
-    narrow, wide = (toptag.load(tmp_path / f"out/taggers/300-3000_R{r}/swift") for r in (0.8, 1.2))
+    narrow, wide = (
+        toptag.load(tmp_path / f"out/taggers/300-3000_{name}/swift")
+        for name in ("R0.8", "R1.2_leading")
+    )
+    assert (
+        wide.manifest.provenance["network"]["qcd"]
+        < 0.7 * narrow.manifest.provenance["network"]["qcd"]
+    )
     assert (wide.radius, len(wide.manifest.network.history)) == (1.2, 2)
     assert wide.manifest.provenance["fine_tuned_from"] == narrow.network_identity
 
