@@ -15,7 +15,7 @@ template <class T>
 using Tensor = Ort::Custom::Tensor<T>;
 using Shape = std::vector<std::int64_t>;
 
-// Activations then stay in a 1 MB cache (measured on Zen 5).
+// Enough jets to share the cost of a call, and few enough for a 1 MB cache.
 constexpr std::size_t cluster_batch = 16;
 
 /// Stands in for the model's function of the same name, whose body is several times slower.

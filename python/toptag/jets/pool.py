@@ -115,6 +115,10 @@ class Pool:
             factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
         return Pool(parts, factors)
 
+    def holds_any(self, seen: Keys) -> bool:
+        """Whether any of its events is among the sorted `seen`."""
+        return _holds_any(seen, self["key"])
+
     def require_held_out(self, seen: Keys) -> None:
         """Refuse a file whose test split is among the sorted `seen`."""
         for part in self.parts:

@@ -18,6 +18,7 @@ from toptag.studies.steps import Step, digest, fingerprint
 from toptag.taggers.tagger import load
 from toptag.taggers.variants import VARIANTS
 from toptag.training.importing import import_released
+from toptag.training.plan import network_splits
 from toptag.training.train import train
 
 ROLES = ("train", "test", "herwig")
@@ -225,6 +226,6 @@ def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:
     training, scoring = costs.SECONDS_PER_JET[variant.network.name]
     if variant.bdt:
         return (costs.BDT_SECONDS_PER_JET + scoring) * jets("stack") + scoring * jets("validation")
-    splits = ("train", "stack", "test") if tagger.options.get("all_splits") else ("train",)
+    splits = network_splits(tagger.options.get("all_splits", False))
     epoch = training * jets(*splits) + scoring * jets("validation")
     return float(tagger.options.get("epochs", variant.network.epochs) * epoch + scoring * tested)

@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,11 @@ if TYPE_CHECKING:
     from toptag.training.network import NetworkJob
 
 MIN_TRAINING_JETS = 50
+
+
+def network_splits(all_splits: bool) -> tuple[str, ...]:
+    """Those that a network learns from."""
+    return ("train", "stack", "test") if all_splits else ("train",)
 
 
 @dataclass(frozen=True)
@@ -69,14 +75,14 @@ class Plan:
             usable = usable.select(usable[f"n_{variant.network.view}"] > 0)
         return cls(variant, source, given, window, usable, max_jets, all_splits, start)
 
-    @property
+    @cached_property
     def earlier_events(self) -> Keys:
         earlier = self.source or self.start
         return earlier.seen_events if earlier else np.empty(0, np.uint64)
 
     def network_examples(self) -> tuple[Examples, Examples]:
         """Those of training and of validation."""
-        splits = ("train", "stack", "test") if self.all_splits else ("train",)
+        splits = network_splits(self.all_splits)
         return (
             Examples.of(self.usable, splits, MIN_TRAINING_JETS, self.max_jets),
             Examples.of(self.usable, ("validation",), MIN_CALIBRATION_JETS, self.max_jets),
@@ -85,7 +91,7 @@ class Plan:
     def bdt_examples(self) -> Examples:
         """Those that the network, if there is one, has never seen."""
         self.given.require_held_out(self.earlier_events)
-        known = np.isin(self.given["key"], self.earlier_events).any()
+        known = self.given.holds_any(self.earlier_events)
         splits = (
             ("stack",)
             if known or (self.variant.network and not self.source)
