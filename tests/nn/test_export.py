@@ -38,3 +38,11 @@ def test_the_default_runs_without_toptag(fresh_jets, tmp_path):
 def test_a_bdt_has_nothing_to_export(trained, tmp_path):
     with pytest.raises(toptag.Error, match="no network to export"):
         toptag.export(trained("bdt-calo"), output=tmp_path / "model.onnx")
+
+
+@pytest.mark.parametrize("name", ["gnn-calo", "gnn-trck"])
+def test_the_core_scores_as_torch_does(trained, fresh_jets, name):
+    tagger, jets = trained(name), fresh_jets[0][:80]
+    in_torch = tagger.scorer.probabilities(jets.view(tagger.variant.network.view), 2)
+    np.testing.assert_allclose(tagger.score(jets), in_torch, atol=1e-4)
+    assert np.nanstd(in_torch) > 1e-3

@@ -4,6 +4,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
+
+#include "kernels/simd/dispatch.hpp"
 
 namespace toptag::pairs {
 namespace {
@@ -27,17 +30,19 @@ std::array<double, 2> minkowski(const double* a, const double* b) {
 }  // namespace
 
 void invariants(std::size_t n, const double* x, double* values, double* sums) {
-  std::fill_n(sums, 2 * n, 0.0);
+  std::vector<double> row(simd::padded(2 * n));
   for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < i; ++j)
+      std::ranges::copy(minkowski(x + 4 * i, x + 4 * j), &row[2 * j]);
+    simd::kernels().compress(row.data(), 2 * i);
+    double total[2]{};
     for (std::size_t j = 0; j < i; ++j) {
-      const auto raw = minkowski(x + 4 * i, x + 4 * j);
-      for (int k = 0; k < 2; ++k) {
-        const double psi = std::copysign(std::log(1 + std::abs(raw[k])), raw[k]);
-        values[2 * pair_index(n, i, j) + k] = values[2 * pair_index(n, j, i) + k] = psi;
-        sums[2 * i + k] += psi;
-        sums[2 * j + k] += psi;
-      }
+      const double psi[]{row[2 * j], row[2 * j + 1]};
+      std::ranges::copy(psi, values + 2 * pair_index(n, i, j));
+      std::ranges::copy(psi, values + 2 * pair_index(n, j, i));
+      for (int k = 0; k < 2; ++k) total[k] += psi[k], sums[2 * j + k] += psi[k];
     }
+    std::ranges::copy(total, sums + 2 * i);
   }
 }
 

@@ -133,7 +133,10 @@ class Block(nn.Module):
         inputs = x, own, g.MatMul(h, padded(other_weight)), weight_rows(slopes, self._layers)
         sums, moved = g.node(pairs_onnx.EXCHANGE, inputs, 2, domain=DOMAIN, moves=int(self.moves))
         joined = g.Concat(h, g.Slice(sums, [0], [WIDTH], [1]), scalars, axis=1)
-        h = g.Add(h, g.layer(joined, self.update))
+        first, norm, *rest = self.update
+        assert isinstance(first, nn.Linear)
+        assert isinstance(norm, nn.BatchNorm1d)
+        h = g.Add(h, g.layer(joined, nn.Sequential(fuse_linear_bn_eval(first, norm), *rest)))
         return h, g.Add(x, g.Mul(moved, STEP_SIZE)) if self.moves else x
 
 

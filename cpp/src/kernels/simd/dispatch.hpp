@@ -61,6 +61,8 @@ struct Kernels {
   /// The sum over pairs i < j of pt_i pt_j dR_ij^0.2.
   double (*pair_correlation)(const Points& points);
   void (*convolve)(const Convolution& job);
+  /// Replaces each value by sign(value) log(1 + |value|).
+  void (*compress)(double* values, std::size_t count);
   const pairs::MessageKernels<double>* double_messages;
   /// The mixed ones multiply in bfloat16 where the processor can.
   const pairs::MessageKernels<float>*float_messages, *mixed_messages;

@@ -108,7 +108,7 @@ Doubles tenth_root(Doubles x) {
 Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index) {
   const Neighbours at = state;  // A copy cannot alias the stores.
   Doubles neighbour = broadcast(huge), pair = broadcast(huge);
-  Longs indices = lane_numbers();
+  Longs indices = lane_numbers<double>();
   for (std::size_t first = 0; first < at.count; first += lanes<double>) {
     const Doubles squared = Offset(load(at.rap + first), load(at.phi + first), axis).squared;
     const Doubles nearest =
@@ -129,7 +129,7 @@ double minimise_axes(const Points& points, Axis* axes, int axis_count) {
 
 double pair_correlation(const Points& points) {
   Doubles total{};
-  const Doubles lane = __builtin_convertvector(lane_numbers(), Doubles);
+  const Doubles lane = __builtin_convertvector(lane_numbers<double>(), Doubles);
   for (std::size_t i = 1; i < points.count; ++i) {
     for (std::size_t first = 0; first < i; first += lanes<double>) {
       const Offset offset(load(points.rap + first), load(points.phi + first),

@@ -11,6 +11,7 @@ Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index);
 double minimise_axes(const Points& points, Axis* axes, int axis_count);
 double pair_correlation(const Points& points);
 void convolve(const Convolution& job);
+void compress(double* values, std::size_t count);
 extern const pairs::MessageKernels<double> double_messages;
 extern const pairs::MessageKernels<float> float_messages, mixed_messages;
 extern const normalisation::Kernels<float> float_normalisation;

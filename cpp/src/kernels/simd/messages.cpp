@@ -1,4 +1,5 @@
 // LorentzNet's messages, a tile of pairs at a time. The backward pass recomputes each tile.
+#include "kernels/simd/elementary.hpp"
 #include "kernels/simd/loops.hpp"
 #include "kernels/simd/products.hpp"
 
@@ -7,9 +8,6 @@ namespace {
 
 using namespace pairs;
 constexpr int tile = 32;
-
-float exponential(float x) { return __builtin_expf(x); }
-double exponential(double x) { return __builtin_exp(x); }
 
 template <class Precision>
 class Messages {
@@ -60,10 +58,14 @@ class Messages {
   }
   static void add(T* to, V value) { store(to, load(to) + value); }
   static V where_active(const T* activation, V value) { return load(activation) > 0 ? value : V{}; }
-  static T dot(const T* a, const T* b) {
+  static V products(const T* a, const T* b) {
     V total{};
     along_row([&](auto k) { total += load(a + k) * load(b + k); });
-    return sum<T>(total);
+    return total;
+  }
+  /// The dot products of the rows from `first` on with `weights`, one in each lane.
+  static V dots(const Rows& rows, int first, const T* weights) {
+    return sums<T>([&](int e) { return products(rows[e], weights); }, first);
   }
   const T* row(Row which) const { return in_.weights + which * stride; }
 
@@ -81,7 +83,7 @@ class Messages {
   template <class Finish>
   [[gnu::noinline]] void apply(const Rows& rows, const T* matrix, const T* bias, Rows& result,
                                Finish finish) {
-    constexpr Shape shape{tile, width / depth, width, stride / depth, 1, stride};
+    constexpr Shape shape{tile, width / depth, width, stride / depth, 1, stride, true};
     multiply<Precision, shape>(Precision::pack_along_rows(rows[0], tile * stride, packed_[0][0]),
                                matrix, bias, 0, result[0], finish);
   }
@@ -102,22 +104,22 @@ class Messages {
     count_ = left < tile ? left : tile;
     if (count_ == 0) return false;
     std::size_t i = first_ / (n_ - 1), place = first_ % (n_ - 1);
-    const T *norms = row(norm_weight), *dots = row(dot_weight);
+    const T *norms = row(norm_weight), *slopes = row(dot_weight);
     for (int e = 0, count = count_; e < count; ++e) {
       const T* own = in_.own + (own_[e] = i * stride);
       const T* other = in_.other + (other_[e] = (place + (place >= i)) * stride);
       const T norm = in_.invariants[2 * (first_ + e)], dot = in_.invariants[2 * (first_ + e) + 1];
       along_row([&](auto k) {
         store(hidden_[e] + k, relu(load(own + k) + load(other + k) + norm * load(norms + k) +
-                                   dot * load(dots + k)));
+                                   dot * load(slopes + k)));
       });
       if (++place == n_ - 1) place = 0, ++i;
     }
     apply(hidden_, message_, row(message_bias), ungated_, relu);
-    const T* gates = row(gate_weight);
-    for (int e = 0; e < tile; ++e) gate_[e] = dot(ungated_[e], gates);
-    for (T& gate : gate_) gate = exponential(-gate - row(gate_bias)[0]);
-    for (T& gate : gate_) gate = 1 / (1 + gate);
+    for (int e = 0; e < tile; e += lanes<T>) {
+      const V logits = dots(ungated_, e, row(gate_weight)) + row(gate_bias)[0];
+      store(gate_ + e, 1 / (1 + exponential<T>(-logits)));
+    }
     for (int e = 0; e < tile; ++e) {
       const T gate = gate_[e];
       along_row([&](auto k) { store(gated_[e] + k, gate * load(ungated_[e] + k)); });
@@ -135,9 +137,11 @@ class Messages {
       }
       along_row([&](auto k) { add(outputs.sums + node + k, totals[k / lanes<T>]); });
     }
-    const T* weights = row(shift_weight);
-    for (int e = 0; moves_ && e < count_; ++e)
-      outputs.shifts[first_ + e] = dot(shifted_[e], weights);
+    if (!moves_) return;
+    T shifts[tile];
+    for (int e = 0; e < tile; e += lanes<T>)
+      store(shifts + e, dots(shifted_, e, row(shift_weight)));
+    for (int e = 0; e < count_; ++e) outputs.shifts[first_ + e] = shifts[e];
   }
 
   /// A row of the weights' gradient, summed in registers over a tile.
@@ -180,7 +184,7 @@ class Messages {
     for (int e = 0, count = count_; e < count; ++e) {
       const T *d_sum = d_sums + own_[e], *from_shift = moves_ ? d_[e] : zeros_;
       along_row([&](auto k) { store(d_[e] + k, load(d_sum + k) + load(from_shift + k)); });
-      d_gate_bias += d_logits[e] = dot(d_[e], gated_[e]) * (1 - gate_[e]);
+      d_gate_bias += d_logits[e] = sum<T>(products(d_[e], gated_[e])) * (1 - gate_[e]);
     }
     RowSum d_weight, d_bias;
     const T* weights = row(gate_weight);
@@ -204,7 +208,7 @@ class Messages {
     accumulate(hidden_, ungated_, d_inputs.weights + message_matrix * stride);
     apply(ungated_, message_back, zeros_, d_, unchanged);
     RowSum d_norms, d_dots;
-    const T *norms = row(norm_weight), *dots = row(dot_weight);
+    const T *norms = row(norm_weight), *slopes = row(dot_weight);
     for (int e = 0, count = count_; e < count; ++e) {
       const std::size_t pair = 2 * (first_ + e);
       const T norm = in_.invariants[pair], dot = in_.invariants[pair + 1];
@@ -217,7 +221,7 @@ class Messages {
         d_norms[k] += norm * d;
         d_dots[k] += dot * d;
         d_norm += d * load(norms + k);
-        d_dot += d * load(dots + k);
+        d_dot += d * load(slopes + k);
       });
       d_inputs.invariants[pair] = sum<T>(d_norm);
       d_inputs.invariants[pair + 1] = sum<T>(d_dot);
@@ -242,6 +246,13 @@ constexpr MessageKernels<typename Precision::Number> kernels_of{Messages<Precisi
                                                                 Messages<Precision>::backward};
 
 }  // namespace
+
+void compress(double* values, std::size_t count) {
+  for (std::size_t first = 0; first < count; first += lanes<double>) {
+    const Vector<double> value = load(values + first), size = logarithm(1 + larger(-value, value));
+    store(values + first, value < 0 ? -size : size);
+  }
+}
 
 const MessageKernels<double> double_messages = kernels_of<Exact<double>>;
 const MessageKernels<float> float_messages = kernels_of<Exact<float>>;

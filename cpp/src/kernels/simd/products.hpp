@@ -1,10 +1,6 @@
 // Small matrix products that stay in the first-level cache.
 #pragma once
 
-#ifdef __AVX512BF16__
-#include <immintrin.h>
-#endif
-
 #include "kernels/simd/vectors.hpp"
 
 namespace toptag::simd::TOPTAG_ISA {
@@ -14,7 +10,7 @@ template <class T>
 struct Exact {
   using Number = T;
   static constexpr int depth = 1;
-  static Vector<T> multiply_add(T left, Vector<T> right, Vector<T> sum) {
+  static Vector<T> multiply_add(Vector<T> left, Vector<T> right, Vector<T> sum) {
     return sum + left * right;
   }
   static const T* pack_along_rows(const T* matrix, std::size_t, T*) { return matrix; }
@@ -28,8 +24,8 @@ struct Exact {
 struct Rounded {
   using Number = float;
   static constexpr int depth = 2;
-  static Vector<float> multiply_add(float left, Vector<float> right, Vector<float> sum) {
-    return _mm512_dpbf16_ps(sum, (__m512bh)_mm512_set1_ps(left), (__m512bh)right);
+  static Vector<float> multiply_add(Vector<float> left, Vector<float> right, Vector<float> sum) {
+    return _mm512_dpbf16_ps(sum, (__m512bh)left, (__m512bh)right);
   }
   /// Pairs neighbours in memory. `count` is a multiple of 32.
   static const float* pack_along_rows(const float* matrix, std::size_t count, float* packed) {
@@ -60,45 +56,97 @@ using Rounded = Exact<float>;
 #endif
 
 /// The shape of a product, in words. Rows of the right operand and of the result lie `stride`
-/// apart.
+/// apart, and are padded to whole vectors.
 struct Shape {
   int rows, terms, columns;
   int left_row_step, left_term_step, stride;
+  bool sparse = false;  ///< The left operand has many zeros, and a vector can be read past its end.
 };
+
+/// Calls `add` with each term. Of a sparse operand, it skips those that are zero in all `rows` rows
+/// from `left` on: after a ReLU, 40% of them in an untrained LorentzNet and 65% in a trained one.
+template <Shape shape, int rows, class T, class Add>
+[[gnu::always_inline]] inline void for_each_term(const T* left, Add add) {
+  if constexpr (shape.sparse) {
+    static_assert(shape.left_term_step == 1 && shape.terms < 128);
+    unsigned __int128 terms = 0;
+#pragma GCC unroll 64
+    for (int term = 0; term < shape.terms; term += lanes<T>) {
+      Bits<T> any{};
+#pragma GCC unroll 8
+      for (int row = 0; row < rows; ++row)
+        any |= Bits<T>(load(left + row * shape.left_row_step + term));
+      terms |= decltype(terms){nonzero_lanes<T>(any)} << term;
+    }
+    for (terms &= (decltype(terms){1} << shape.terms) - 1; terms; terms &= terms - 1) {
+      // Without a branch, which could not be predicted.
+      const std::uint64_t low = terms, in_high = low == 0;
+      add(64 * in_high + __builtin_ctzll(low | (-in_high & std::uint64_t(terms >> 64))));
+    }
+  } else {
+#pragma GCC unroll 2
+    for (int term = 0; term < shape.terms; ++term) add(term);
+  }
+}
 
 /// result = finish(start + left * right), where row r of `start` lies at r * start_step.
 template <class Precision, Shape shape, class T, class Finish>
 [[gnu::always_inline]] inline void multiply(const T* left, const T* right, const T* start,
                                             int start_step, T* result, Finish finish) {
+  // Where a row ends in half a vector, two rows share that vector.
+  constexpr int half = lanes<T> / 2, vectors = shape.columns / lanes<T>;
+  constexpr bool halves = shape.columns % lanes<T>;
   // As many sums as the registers hold beside the operands.
-  constexpr int vectors = (shape.columns + lanes<T> - 1) / lanes<T>;
-  constexpr int most = vector_bytes == 64 ? 5 : 3;
-  constexpr int across = vectors <= most ? vectors : vectors % 3 == 0 ? 3 : most == 5 ? 4 : 2;
-  constexpr int down = across == 1 ? 8 : 4;
+  constexpr int most = vector_bytes == 64 ? 4 : 3;
+  constexpr int across = vectors <= most ? vectors : vectors % 3 == 0 ? 3 : most == 4 ? 4 : 2;
+  constexpr int down = across == 1 ? 8 : 4, shared = halves ? down / 2 : 0;
   static_assert(vectors % across == 0 && shape.rows % down == 0);
+  static_assert(!halves || (shape.columns % lanes<T> == half && across == vectors));
+  constexpr int end = vectors * lanes<T>;
+  const auto lane = lane_numbers<T>();
 
-  for (int column = 0; column < vectors * lanes<T>; column += across * lanes<T>) {
+  for (int column = 0; column < end; column += across * lanes<T>) {
     for (int row = 0; row < shape.rows; row += down) {
-      Vector<T> sums[down][across];
+      Vector<T> sums[down][across], ends[down / 2];
 #pragma GCC unroll 32
       for (int i = 0; i < down * across; ++i) {
         sums[i / across][i % across] =
             load(start + (row + i / across) * start_step + column + i % across * lanes<T>);
       }
-#pragma GCC unroll 2
-      for (int term = 0; term < shape.terms; ++term) {
+#pragma GCC unroll 4
+      for (int i = 0; i < shared; ++i) {
+        const T* upper = start + (row + 2 * i) * start_step + end;
+        ends[i] = lane < half ? load(upper) : load(upper + start_step - half);
+      }
+      const T* rows = left + row * shape.left_row_step;
+      for_each_term<shape, down>(rows, [&](std::size_t term) {
+        const auto factor = [&](int i) {
+          return broadcast(rows[i * shape.left_row_step + term * shape.left_term_step]);
+        };
+        const T* weights = right + term * shape.stride + column;
 #pragma GCC unroll 32
         for (int i = 0; i < down * across; ++i) {
-          sums[i / across][i % across] = Precision::multiply_add(
-              left[(row + i / across) * shape.left_row_step + term * shape.left_term_step],
-              load(right + term * shape.stride + column + i % across * lanes<T>),
-              sums[i / across][i % across]);
+          auto& sum = sums[i / across][i % across];
+          sum = Precision::multiply_add(factor(i / across), load(weights + i % across * lanes<T>),
+                                        sum);
         }
-      }
+#pragma GCC unroll 4
+        for (int i = 0; i < shared; ++i) {
+          ends[i] =
+              Precision::multiply_add(lane < half ? factor(2 * i) : factor(2 * i + 1),
+                                      __builtin_shuffle(load(weights + end), lane % half), ends[i]);
+        }
+      });
 #pragma GCC unroll 32
       for (int i = 0; i < down * across; ++i) {
         store(result + (row + i / across) * shape.stride + column + i % across * lanes<T>,
               finish(sums[i / across][i % across]));
+      }
+#pragma GCC unroll 8
+      for (int i = 0; i < 2 * shared; ++i) {
+        store(result + (row + i) * shape.stride + end,
+              __builtin_shuffle(finish(ends[i / 2]), Vector<T>{},
+                                lane < half ? lane + i % 2 * half : lane + lanes<T>));
       }
     }
   }

@@ -5,6 +5,9 @@
 #pragma once
 
 #include <cstdint>
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
 
 #include "kernels/simd/dispatch.hpp"
 
@@ -27,6 +30,10 @@ using Vector = typename VectorOf<T, bytes>::type;
 template <class T>
 inline constexpr int lanes = vector_bytes / sizeof(T);
 
+/// Integers as wide as T.
+template <class T>
+using Bits = decltype(Vector<T>{} == 0);
+
 template <class T>
 inline Vector<T> load(const T* from) {
   Vector<T> value;
@@ -42,6 +49,14 @@ inline void store(T* to, Vector<T> value) {
 template <class T>
 inline Vector<T> broadcast(T value) {
   return value - Vector<T>{};
+}
+
+template <class T>
+inline Bits<T> lane_numbers() {
+  Bits<T> numbers;
+#pragma GCC unroll 16
+  for (int lane = 0; lane < lanes<T>; ++lane) numbers[lane] = lane;
+  return numbers;
 }
 
 template <class V>
@@ -71,21 +86,42 @@ inline T sum(Vector<T> value) {
   return reduce<T>(value, [](auto a, auto b) { return a + b; });
 }
 
+/// The sums of the vectors `part(0)`, `part(1)` and so on, one in each lane.
+template <class T, int count = lanes<T>, class Part>
+[[gnu::always_inline]] inline Vector<T> sums(Part part, int first = 0) {
+  if constexpr (count == 1) {
+    return part(first);
+  } else {
+    const Vector<T> a = sums<T, count / 2>(part, first),
+                    b = sums<T, count / 2>(part, first + count / 2);
+    const Bits<T> even = 2 * lane_numbers<T>();
+    return __builtin_shuffle(a, b, even) + __builtin_shuffle(a, b, even + 1);
+  }
+}
+
 template <class T>
 inline T minimum(Vector<T> value) {
   return reduce<T>(value, [](auto a, auto b) { return smaller(a, b); });
+}
+
+/// A bit for each lane.
+template <class T>
+inline unsigned nonzero_lanes(Bits<T> value) {
+#ifdef __AVX512F__
+  const auto words = __m512i(value);
+  return sizeof(T) == 4 ? _mm512_test_epi32_mask(words, words)
+                        : _mm512_test_epi64_mask(words, words);
+#else
+  unsigned bits = 0;
+  for (int lane = 0; lane < lanes<T>; ++lane) bits |= unsigned{value[lane] != 0} << lane;
+  return bits;
+#endif
 }
 
 inline Vector<double> square_root(Vector<double> value) {
   Vector<double> root;
   for (int lane = 0; lane < lanes<double>; ++lane) root[lane] = __builtin_sqrt(value[lane]);
   return root;
-}
-
-inline Vector<std::int64_t> lane_numbers() {
-  Vector<std::int64_t> numbers;
-  for (int lane = 0; lane < lanes<double>; ++lane) numbers[lane] = lane;
-  return numbers;
 }
 
 }  // namespace toptag::simd::TOPTAG_ISA
