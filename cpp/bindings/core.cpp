@@ -29,21 +29,27 @@ py::dict to_numpy(const Table& table) {
 
 py::dict make_jets(const std::string& name, const Array<std::int64_t>& counts,
                    const Array<float>& pt, const Array<float>& eta, const Array<float>& phi,
-                   const Array<int>& charge, const Array<bool>& btag) {
+                   const Array<int>& charge, const Array<std::int64_t>& bjet_counts,
+                   const Array<float>& bjet_eta, const Array<float>& bjet_phi, double radius) {
   const View view = view_named(name);
   Event all;
   all.add(View::eflow, as_span(pt), as_span(eta), as_span(phi), as_span(charge));
+  for (py::ssize_t i = 0; i < bjet_eta.size(); ++i)
+    all.bjets.push_back({1, bjet_eta.at(i), bjet_phi.at(i), 0});
   std::span<const Constituent> rest = all.eflow;
+  std::span<const Momentum> bjets = all.bjets;
   std::vector<Jet> jets;
   for (const std::int64_t count : as_span(counts)) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    const std::int64_t near = bjet_counts.at(jets.size());
     try {
-      jets.push_back(make_jet(rest.first(count), view, btag.at(jets.size())));
+      jets.push_back(make_jet(rest.first(count), view, bjets.first(near), radius));
     } catch (const Error& problem) {
       throw Error("Jet " + std::to_string(jets.size()) + " cannot be built: " + problem.what() +
                   ". Remove it.");
     }
     rest = rest.subspan(count);
+    bjets = bjets.subspan(near);
   }
   std::vector<const Jet*> pointers;
   for (const Jet& jet : jets) pointers.push_back(&jet);

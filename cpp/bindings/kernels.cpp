@@ -32,7 +32,6 @@ PYBIND11_MODULE(_kernels, module) {
   module.attr("MIN_RADIUS") = subjet_radius;
   module.attr("MAX_RADIUS") = max_radius;
   module.attr("GENERATION_RECORD") = generation_record;
-  module.attr("BJET_REACH") = bjet_reach;
   module.attr("MAX_ABS_ETA") = max_abs_eta;
   module.attr("JET_FILE_FORMAT") = jet_file_format;
   module.attr("TAGGER_FORMAT") = tagger_format;

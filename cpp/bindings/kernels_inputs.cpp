@@ -78,6 +78,9 @@ void bind_inputs(py::module_& module) {
         return JetViews(view_named(view), radius, as_lists(constituents), as_lists(subjets),
                         as_lists(bjets));
       }))
+      .def(py::init(
+          [](std::string_view view, double radius) { return JetViews(view_named(view), radius); }))
+      .def("copy", &JetViews::copy)
       .def("__len__", [](const JetViews& views) { return views.jets().size(); })
       .def("take", [](const JetViews& views,
                       const Array<std::int64_t>& rows) { return views.take(as_span(rows)); })

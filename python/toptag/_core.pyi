@@ -30,7 +30,9 @@ class TagSummary:
     held_out_weight: float
 
 def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]], str]: ...
-def make_jets(view: str, /, *arrays: NDArray[Any]) -> dict[str, NDArray[Any]]: ...
+def make_jets(
+    view: str, /, *arrays_and_radius: NDArray[Any] | float
+) -> dict[str, NDArray[Any]]: ...
 def extract(
     events: Sequence[Path],
     output: Path,

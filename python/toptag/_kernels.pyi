@@ -1,6 +1,6 @@
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,6 @@ DEFAULT_MIN_PT: float
 MIN_RADIUS: float
 MAX_RADIUS: float
 GENERATION_RECORD: str
-BJET_REACH: float
 SHIPPED_TAGGERS: dict[str, float]
 MAX_ABS_ETA: float
 JET_FILE_FORMAT: int
@@ -34,11 +33,15 @@ _Floats = NDArray[np.float32]
 _Arrays = tuple[NDArray[Any], ...]
 
 class JetViews:
+    @overload
+    def __init__(self, view: str, radius: float, /) -> None: ...
+    @overload
     def __init__(
         self, view: str, radius: float, constituents: _Arrays, subjets: _Arrays, bjets: _Arrays, /
     ) -> None: ...
     def __len__(self) -> int: ...
     def take(self, rows: NDArray[np.int64], /) -> JetViews: ...
+    def copy(self) -> JetViews: ...
     def extend(self, other: JetViews, /) -> None: ...
     def blurred(self, seed: int, /) -> JetViews: ...
     def sizes(self) -> NDArray[np.int64]: ...

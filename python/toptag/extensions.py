@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 
 from toptag._kernels import Error
@@ -21,6 +22,11 @@ def needs_root(task: str) -> Iterator[None]:
 
 def has_root_parts() -> bool:
     return find_spec("toptag._core") is not None
+
+
+def has_gpu() -> bool:
+    """Whether there is a Torch that sees one."""
+    return bool(find_spec("torch") and import_module("torch").cuda.is_available())
 
 
 def require_torch(task: str) -> None:

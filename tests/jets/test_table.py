@@ -1,12 +1,17 @@
 import shutil
 import subprocess
 
+import awkward as ak
 import numpy as np
 import pytest
 import uproot
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import toptag
 from tests.support import assert_same_jets
+from toptag.jets.pool import Pool
+from toptag.jets.storage import JetFile
 
 
 def test_selections_compose(jets):
@@ -55,3 +60,39 @@ def test_damage_never_gives_wrong_numbers(fresh_jets, tmp_path):
         except toptag.Error:
             refused += 1
     assert refused > 15
+
+
+@pytest.fixture(scope="module")
+def in_blocks(events, tmp_path_factory):
+    """A file of several clusters of baskets."""
+    path = tmp_path_factory.mktemp("blocks") / "jets.root"
+    options = {"label": "top", "pt": (100, 2000), "radius": 1.5}
+    subprocess.run(["hadd", "-ff", path.with_name("e.root"), *[events["top"]] * 3], check=True)
+    jets = toptag.extract(path.with_name("e.root"), output=path, **options)
+    assert len(JetFile(path).block_starts) > 3
+    return jets.path
+
+
+@settings(max_examples=8)
+@given(st.lists(st.integers(0, 11_000), max_size=6))
+def test_reading_by_blocks_gives_the_rows_asked_for(in_blocks, rows):
+    jets = toptag.Jets(in_blocks)[np.array(rows, dtype=int)]
+    with uproot.open(in_blocks) as file:
+        pt = file["jets"]["eflow_pt"].array()[np.array(rows, dtype=int)]
+    expected = ak.to_numpy(ak.fill_none(ak.pad_none(pt, 5, clip=True), 0))
+    for _ in range(2):  # The second reading skips blocks.
+        momenta = Pool([jets, jets[::-1]], [1, 1]).view("eflow").graphs(5)[0]
+        found = np.hypot(momenta[..., 1], momenta[..., 2])
+        np.testing.assert_allclose(found, np.r_[expected, expected[::-1]], rtol=1e-6)
+
+
+def test_a_file_that_changes_while_it_is_open_is_refused(in_blocks, tmp_path):
+    path = tmp_path / "plain.root"
+    subprocess.run(["hadd", "-f0", path, in_blocks], check=True)
+    jets = toptag.Jets(path)[:1]
+    Pool([jets], [1]).view("eflow")
+    lists = jets["eflow_eta"][0].to_numpy().astype(">f4")
+    path.write_bytes(path.read_bytes().replace(lists.tobytes(), (-lists).astype(">f4").tobytes()))
+    for opened in (jets, toptag.Jets(path)[-1:]):
+        with pytest.raises(toptag.Error, match="eflow_eta has changed"):
+            Pool([opened], [1]).view("eflow")

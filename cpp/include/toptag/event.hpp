@@ -26,6 +26,9 @@ std::vector<Jet> find_jets(const Event& event, const JetSettings& settings);
 
 /// The jet that consists of exactly these constituents. Thread-safe.
 Jet make_jet(std::span<const Constituent> constituents, View view, bool btag);
+/// The same, with the b-tag and the nearby b-jets that clustering at `radius` would give it.
+Jet make_jet(std::span<const Constituent> constituents, View view, std::span<const Momentum> bjets,
+             double radius);
 
 }  // namespace toptag
 

@@ -25,9 +25,12 @@ class JetViews {
     std::vector<Momentum> bjets;
   };
 
+  JetViews(View view, double radius) : view_(view), radius_(radius) {}
   JetViews(View view, double radius, const Lists& constituents, const Lists& subjets,
            const Lists& bjets);
   JetViews take(std::span<const std::int64_t> rows) const;
+  /// The same jets, without keeping those that they were taken from in memory.
+  JetViews copy() const;
   void extend(const JetViews& other);
   /// A copy whose constituents are blurred within about a detector's resolution, and in which half
   /// of the jets have all charges reversed. Training on such copies keeps a network from learning
@@ -39,7 +42,6 @@ class JetViews {
   std::span<const Entry* const> jets() const { return jets_; }
 
  private:
-  JetViews(View view, double radius) : view_(view), radius_(radius) {}
   void adopt(std::vector<Entry> jets);
 
   View view_;

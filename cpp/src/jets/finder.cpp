@@ -35,6 +35,14 @@ std::vector<Particle> to_particles(std::span<const Constituent> constituents) {
   return particles;
 }
 
+Cluster to_cluster(std::span<const Constituent> constituents) {
+  Cluster cluster{{}, to_particles(constituents)};
+  sort_by_pt(cluster.particles);
+  for (const Particle& particle : cluster.particles) cluster.p = cluster.p + particle.p;
+  if (!(cluster.p.pt() > 0)) throw Error("it has no constituents, or their pT cancels");
+  return cluster;
+}
+
 JetView to_view(const Cluster& jet, std::span<const Cluster> subjets) {
   JetView view;
   view.constituents.reserve(jet.particles.size());
@@ -50,16 +58,17 @@ void describe(Jet& jet, const Cluster& cluster, View view, bool btag) {
   (view == View::eflow ? jet.eflow : jet.tower) = to_view(cluster, subjets);
 }
 
-Jet build_jet(const Cluster& cluster, int rank, const Event& event, const JetSettings& settings) {
+Jet build_jet(const Cluster& cluster, int rank, View view, std::span<const Momentum> bjets,
+              double radius) {
   Jet jet{.rank = rank};
   bool btag = false;
-  for (const Momentum& bjet : event.bjets) {
+  for (const Momentum& bjet : bjets) {
     check_direction("b-tagged jet", bjet.pt, bjet.eta, bjet.phi);
     const double apart = distance(FourVector::from(bjet).axis(), cluster.p.axis());
-    btag |= apart < settings.radius;
-    if (apart < settings.radius + bjet_reach) jet.bjets.push_back(bjet);
+    btag |= apart < radius;
+    if (apart < radius + bjet_reach) jet.bjets.push_back(bjet);
   }
-  describe(jet, cluster, settings.eflow ? View::eflow : View::tower, btag);
+  describe(jet, cluster, view, btag);
   return jet;
 }
 
@@ -98,6 +107,7 @@ void check_settings(const JetSettings& settings) {
 
 FoundJets search_event(const Event& event, const JetSettings& settings, bool need_all_axes) {
   FoundJets found;
+  const View view = settings.eflow ? View::eflow : View::tower;
   const std::vector<Particle> particles = to_particles(settings.eflow ? event.eflow : event.tower);
   if (!need_all_axes && !may_reach(particles, settings.pt_min)) return found;
 
@@ -112,7 +122,8 @@ FoundJets search_event(const Event& event, const JetSettings& settings, bool nee
     if (std::abs(p.eta()) >= max_abs_eta) continue;
     ++found.central;
     if (settings.leading_only && rank > 0) continue;
-    found.selected.push_back(build_jet(jets.cluster(rank), rank, event, settings));
+    found.selected.push_back(
+        build_jet(jets.cluster(rank), rank, view, event.bjets, settings.radius));
   }
   if (settings.eflow && settings.tower && !found.selected.empty()) {
     attach_towers(found, event.tower, settings.radius);
@@ -121,13 +132,14 @@ FoundJets search_event(const Event& event, const JetSettings& settings, bool nee
 }
 
 Jet make_jet(std::span<const Constituent> constituents, View view, bool btag) {
-  Cluster cluster{{}, to_particles(constituents)};
-  sort_by_pt(cluster.particles);
-  for (const Particle& particle : cluster.particles) cluster.p = cluster.p + particle.p;
-  if (!(cluster.p.pt() > 0)) throw Error("it has no constituents, or their pT cancels");
   Jet jet{};
-  describe(jet, cluster, view, btag);
+  describe(jet, to_cluster(constituents), view, btag);
   return jet;
+}
+
+Jet make_jet(std::span<const Constituent> constituents, View view, std::span<const Momentum> bjets,
+             double radius) {
+  return build_jet(to_cluster(constituents), 0, view, bjets, radius);
 }
 
 std::vector<Jet> find_jets(const Event& event, const JetSettings& settings) {

@@ -79,6 +79,15 @@ JetViews JetViews::take(std::span<const std::int64_t> rows) const {
   return selection;
 }
 
+JetViews JetViews::copy() const {
+  std::vector<Entry> jets;
+  jets.reserve(jets_.size());
+  for (const Entry* jet : jets_) jets.push_back(*jet);
+  JetViews copy(view_, radius_);
+  copy.adopt(std::move(jets));
+  return copy;
+}
+
 void JetViews::extend(const JetViews& other) {
   jets_.insert(jets_.end(), other.jets_.begin(), other.jets_.end());
   stores_.insert(stores_.end(), other.stores_.begin(), other.stores_.end());

@@ -8,7 +8,7 @@ from typing import Any
 import awkward as ak
 import numpy as np
 
-from toptag._kernels import BJET_REACH, FEATURES, MAX_RADIUS, MIN_RADIUS, Error
+from toptag._kernels import FEATURES, MAX_RADIUS, MIN_RADIUS, Error
 from toptag.arguments import Window, checked_window
 from toptag.arrays import Column, Indices, Keys
 from toptag.extensions import needs_root
@@ -42,30 +42,16 @@ def _per_jet(name: str, values: Any, count: int, default: object, dtype: Any) ->
     return np.broadcast_to(array > 0 if dtype is bool else array, count).astype(dtype)
 
 
-def _bjet_columns(
-    bjets: tuple[Any, Any], jets: dict[str, Column], radius: float
-) -> dict[str, Column]:
-    """Those within reach, as extraction would keep them. Their pT and mass are unknown."""
+def _bjet_lists(bjets: tuple[Any, Any] | None, count: int) -> tuple[Column, Column, Column]:
+    """Each jet's number of b-jets, and their eta and phi end to end."""
+    if bjets is None:
+        return np.zeros(count, np.int64), np.empty(0), np.empty(0)
     (counts, eta), (phi_counts, phi) = (_lists("bjets", each, None) for each in bjets)
-    count = len(jets["pt"])
     if len(counts) != count or not np.array_equal(counts, phi_counts):
         raise Error(f"bjets must hold lists of eta and of phi that are alike, {count} of each.")
     if not np.isfinite(eta + phi).all():
         raise Error("bjets holds NaN or infinity. Remove those entries.")
-    rapidity = np.arcsinh(np.sinh(jets["eta"]) * jets["pt"] / np.hypot(jets["pt"], jets["mass"]))
-    owner = np.repeat(np.arange(count), counts)
-    phi = np.angle(np.exp(1j * phi))
-    apart = np.hypot(eta - rapidity[owner], np.angle(np.exp(1j * (phi - jets["phi"][owner]))))
-    near = apart < radius + BJET_REACH
-    unknown = np.full(near.sum(), np.nan, np.float32)
-    return {
-        "btag": np.isin(np.arange(count), owner[apart < radius]).astype(np.float32),
-        "n_bjet": np.bincount(owner[near], minlength=count).astype(np.int32),
-        "bjet_eta": eta[near].astype(np.float32),
-        "bjet_phi": phi[near].astype(np.float32),
-        "bjet_pt": unknown,
-        "bjet_mass": unknown,
-    }
+    return counts, eta, np.angle(np.exp(1j * phi))
 
 
 def _keys_and_ranks(columns: dict[str, Column], view: str, event: Column) -> tuple[Keys, Indices]:
@@ -109,12 +95,15 @@ def build_jets(
     )
     if not np.isin(charge[pt != 0], range(-3, 4)).all():
         raise Error("charge must hold whole numbers from -3 to 3.")
+    if bjets is not None and per_jet["btag"] is not None:
+        raise Error("btag follows from bjets. Give only one of them.")
     btag = _per_jet("btag", per_jet["btag"], count, False, bool)
-    columns = _core.make_jets(view, counts, pt, eta, phi, np.where(pt != 0, charge, 0), btag)
-    if bjets is not None:
-        if per_jet["btag"] is not None:
-            raise Error("btag follows from bjets. Give only one of them.")
-        columns |= _bjet_columns(bjets, columns, radius)
+    charge = np.where(pt != 0, charge, 0)
+    columns = _core.make_jets(
+        view, counts, pt, eta, phi, charge, *_bjet_lists(bjets, count), radius
+    )
+    columns["btag"][btag] = 1
+    columns["bjet_pt"][:] = columns["bjet_mass"][:] = np.nan
 
     event = (
         np.arange(count)

@@ -1,7 +1,7 @@
 """Several jet files as one sample of signal and background."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +12,7 @@ from toptag.arguments import PathLike, Window, expand_paths
 from toptag.arrays import Column, Floats, Indices, Keys, Mask
 from toptag.jets.record import JetRecord
 from toptag.jets.table import Jets
+from toptag.jets.views import Block, in_order
 
 JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 
@@ -88,10 +89,15 @@ class Pool:
         return np.concatenate([part.in_split(*names) for part in self.parts])
 
     def view(self, view: str) -> JetViews:
-        first, *others = (part.view(view) for part in self.parts)
-        for other in others:
-            first.extend(other)
-        return first
+        """Of its own jets alone, whatever else their files hold."""
+        return in_order(self.view_blocks(view), view, self.parts[0].record.radius)
+
+    def view_blocks(self, view: str) -> Iterator[Block]:
+        start = 0
+        for part in self.parts:
+            for places, jets in part.view_blocks(view, held_rows=0):
+                yield Block(start + places, jets)
+            start += len(part)
 
     def select(self, mask: Mask) -> "Pool":
         masks = np.split(mask, np.cumsum([len(part) for part in self.parts])[:-1])

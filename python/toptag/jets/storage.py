@@ -2,8 +2,10 @@
 
 import threading
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +14,8 @@ import numpy as np
 import uproot
 
 from toptag._kernels import FEATURES, Error
-from toptag.arrays import Column
+from toptag.arrays import Column, Indices
 from toptag.jets.record import JetRecord
-
-CHUNK_ROWS = 200_000
 
 
 class _ReopeningFile:
@@ -40,15 +40,22 @@ def open_root_file(path: Path) -> Any:
     if not path.is_file():
         raise Error(f"{path}: no such file. Check the path.")
     try:
-        return uproot.open(_ReopeningFile(path.absolute()), array_cache=None)
+        return uproot.open(_ReopeningFile(path.absolute()), array_cache=None, use_threads=False)
     except Exception:
         raise Error(f"{path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
+
+
+def counter_of(name: str, columns: Container[str]) -> str | None:
+    """The column that holds the lengths of a column of lists."""
+    counter = f"n_{name.rpartition('_')[0]}"
+    return counter if counter in columns else None
 
 
 class JetFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._lock = threading.Lock()
+        self._running_checksums: dict[str, list[int]] = {}
         self._directory = open_root_file(path)
         with self._reading():
             names = self._directory.keys(cycle=False, recursive=False)
@@ -77,18 +84,46 @@ class JetFile:
 
     def read(self, tree: str, name: str) -> Column:
         """A whole column, lists end to end, checked against its stored checksum."""
+        if counter_of(name, self.record.checksums[tree]):
+            return np.concatenate(list(self.read_blocks(name, range(len(self.block_starts)))))
         with self._reading():
-            branch = self._directory[tree][name]
-            chunks = [
-                ak.to_numpy(
-                    ak.ravel(branch.array(entry_start=start, entry_stop=start + CHUNK_ROWS))
-                )
-                for start in range(0, max(branch.num_entries, 1), CHUNK_ROWS)
-            ]
-        values = np.concatenate(chunks)
-        if zlib.crc32(values.data) != self.record.checksums[tree][name]:
-            raise JetRecord.damaged(self.path, f"the column {name} has changed")
+            values: Column = self._directory[tree][name].array(library="np")
+        self._check(name, zlib.crc32(values.data), self.record.checksums[tree][name])
         return values
+
+    @cached_property
+    def block_starts(self) -> Indices:
+        """The rows at which every column starts a basket, about 8 MB apart, and the end."""
+        with self._reading():
+            inner = self._directory["jets"].common_entry_offsets()[1:-1]
+        return np.array([0, *inner, self.record.cut_flow.selected])
+
+    def read_blocks(self, name: str, wanted: Container[int]) -> Iterator[Column]:
+        """The `wanted` blocks of a column of jets.
+
+        The file has one checksum for the column, so its first reading passes through all blocks.
+        """
+        known = self._running_checksums.get(name)
+        running = known or [0]
+        for block, (start, stop) in enumerate(pairwise(self.block_starts)):
+            if known and block not in wanted:
+                continue
+            with self._reading():
+                rows = self._directory["jets"][name].array(entry_start=start, entry_stop=stop)
+                values = ak.to_numpy(ak.ravel(rows))
+            checksum = zlib.crc32(values.data, running[block])
+            if known:
+                self._check(name, checksum, known[block + 1])
+            else:
+                running.append(checksum)
+            if block in wanted:
+                yield values
+        self._check(name, running[-1], self.record.checksums["jets"][name])
+        self._running_checksums[name] = running
+
+    def _check(self, name: str, checksum: int, expected: int) -> None:
+        if checksum != expected:
+            raise JetRecord.damaged(self.path, f"the column {name} has changed")
 
 
 class StoredColumns(Mapping[str, Column]):

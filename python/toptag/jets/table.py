@@ -1,7 +1,7 @@
 """`Jets`: the rows of a jet file."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self, get_args, overload
 
@@ -22,8 +22,11 @@ from toptag.arguments import PathLike, Window
 from toptag.arrays import Column, Indices, Mask, Scores
 from toptag.jets.from_arrays import build_jets
 from toptag.jets.record import View
-from toptag.jets.storage import JetFile, StoredColumns
-from toptag.jets.views import views_from_columns
+from toptag.jets.storage import JetFile, StoredColumns, counter_of
+from toptag.jets.views import Block, in_order, read_blocks, views_from_columns
+
+# About 200 MB. Scoring a few jets at a time would otherwise read the same baskets again and again.
+HELD_ROWS = 200_000
 
 
 class Graphs(NamedTuple):
@@ -45,6 +48,7 @@ class Jets:
     def __init__(self, path: PathLike) -> None:
         self.path = Path(path)
         file = JetFile(self.path)
+        self._file: JetFile | None = file
         self.record = file.record
         flow = self.record.cut_flow
         self.tops: Mapping[str, Column] = StoredColumns(file, "tops", flow.hadronic_tops)
@@ -90,12 +94,8 @@ class Jets:
             radius,
             pt_range,
         )
-        jets.path, jets.tops, jets._rows, jets._views = (
-            Path(f"<{label or 'unlabelled'} arrays>"),
-            {},
-            None,
-            {},
-        )
+        jets.path = Path(f"<{label or 'unlabelled'} arrays>")
+        jets._file, jets.tops, jets._rows, jets._views = None, {}, None, {}
         return jets
 
     def __len__(self) -> int:
@@ -116,21 +116,18 @@ class Jets:
         if isinstance(key, str):
             return self._column(key)
         selection = copy.copy(self)
-        selection._rows = np.atleast_1d(
-            (np.arange(len(self)) if self._rows is None else self._rows)[key]
-        )
+        selection._rows = np.atleast_1d(self._file_rows[key])
         return selection
 
-    def _counter(self, name: str) -> str | None:
-        """The column that holds the lengths of a column of lists."""
-        counter = f"n_{name.rpartition('_')[0]}"
-        return counter if counter in self._columns else None
+    @property
+    def _file_rows(self) -> Indices:
+        return np.arange(len(self)) if self._rows is None else self._rows
 
     def _column(self, name: str) -> Any:
         if name not in self._columns:
             raise KeyError(f"{self.path} has no column {name!r}. It has: {' '.join(self.columns)}")
         values: Any = self._columns[name]
-        if counter := self._counter(name):
+        if counter := counter_of(name, self._columns):
             values = ak.unflatten(values, self._columns[counter])
         return values if self._rows is None else values[self._rows]
 
@@ -154,12 +151,25 @@ class Jets:
             )
 
     def view(self, view: str) -> JetViews:
-        """The constituents and subjets of a view, held by the C++ core."""
+        """The constituents and subjets of a view. The whole file's stay in memory from then on."""
         self.require_view(view)
         if view not in self._views:
-            self._views[view] = views_from_columns(self._columns, view, self.record.radius)
-        rows = np.arange(len(self)) if self._rows is None else self._rows
-        return self._views[view].take(rows)
+            self._views[view] = self._whole_view(view)
+        return self._views[view].take(self._file_rows)
+
+    def _whole_view(self, view: str) -> JetViews:
+        if self._file is None:
+            return views_from_columns(self._columns, view, self.record.radius)
+        blocks = read_blocks(self._file, view, np.arange(self.record.cut_flow.selected))
+        return in_order(blocks, view, self.record.radius)
+
+    def view_blocks(self, view: str, held_rows: int = HELD_ROWS) -> Iterator[Block]:
+        """The same piece by piece. A file of over `held_rows` jets does not stay in memory."""
+        self.require_view(view)
+        if self._file and view not in self._views and self.record.cut_flow.selected > held_rows:
+            yield from read_blocks(self._file, view, self._file_rows)
+        else:
+            yield Block(np.arange(len(self)), self.view(view))
 
     def images(self, view: str = "eflow", step: str = IMAGE_STEPS[-1]) -> Scores:
         """Images of shape (jets, channels, 64, 64), at 16 kB a channel: select a batch first.
@@ -195,5 +205,5 @@ class Jets:
         import pandas
 
         return pandas.DataFrame(
-            {name: self[name] for name in self.columns if not self._counter(name)}
+            {name: self[name] for name in self.columns if not counter_of(name, self._columns)}
         )

@@ -18,12 +18,11 @@ MOST_IMAGES = 50_000
 
 
 def mean_image(jets: JetViews, weights: Floats, step: int) -> Floats:
-    """The weighted mean over jets and channels, of an even selection if there are very many."""
-    rows = np.arange(0, len(jets), len(jets) // MOST_IMAGES + 1)
+    """The weighted mean over jets and channels."""
     total = np.zeros(IMAGE_SIDE**2)
-    for batch in np.array_split(rows, len(rows) // IMAGES_AT_ONCE + 1):
+    for batch in np.array_split(np.arange(len(jets)), len(jets) // IMAGES_AT_ONCE + 1):
         images = jets.take(batch).images(step)
-        shares = (weights[batch] / weights[rows].sum()).astype(np.float32)
+        shares = (weights[batch] / weights.sum()).astype(np.float32)
         total += (shares @ images.reshape(len(batch), -1)).reshape(-1, len(total)).mean(axis=0)
     return total.reshape(IMAGE_SIDE, IMAGE_SIDE)
 
@@ -34,7 +33,7 @@ def mean_images(pool: Pool, view: str) -> Figure:
     for row, name, mask in zip(
         grid, ("Top", "QCD"), (pool.contained, pool.background), strict=True
     ):
-        jets = pool.select(mask)
+        jets = pool.select(mask & (mask.cumsum() % (mask.sum() // MOST_IMAGES + 1) == 0))
         views = jets.view(view)
         for step, axes in enumerate(row):
             image = axes.imshow(

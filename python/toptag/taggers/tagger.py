@@ -10,7 +10,7 @@ import numpy as np
 from toptag._kernels import Error, JetViews, tagger_folder
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
-from toptag.extensions import has_root_parts, needs_root, require_torch
+from toptag.extensions import has_gpu, has_root_parts, needs_root, require_torch
 from toptag.progress import progress_bar
 from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
 from toptag.taggers.variants import NETWORK_INPUT, variant_named
@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     from toptag.jets.table import Jets
     from toptag.nn.scoring import Scorer
 
+JETS_IN_MEMORY = 16_384
 BDT_ROWS_PER_TASK = 8192
-CORE_ROWS_PER_TASK = 512
+CORE_ROWS_PER_TASK = 64  # The largest graphs then take a second, which Ctrl-C waits for.
 
 
 class Tagger:
@@ -131,12 +132,24 @@ class Tagger:
 
     def network_output(self, jets: "Jets | Pool", threads: int | None) -> Scores:
         """The network's top probabilities."""
+        from toptag.jets.views import gathered
+
         assert self.variant.network
-        views = jets.view(self.variant.network.view)
+        blocks = jets.view_blocks(self.variant.network.view)
+        output = np.empty(len(jets), np.float32)
         with progress_bar(f"Scoring with {self.variant.network.name}", len(jets)) as bar:
-            in_core = self.variant.network.quickest_in_core and has_root_parts()
-            score = self._core_probabilities if in_core else self.scorer.probabilities
-            return score(views, thread_count(threads), bar.advance)
+            score = self._core_probabilities if self._scores_in_core else self.scorer.probabilities
+            for places, views in gathered(blocks, JETS_IN_MEMORY):
+                output[places] = score(views, thread_count(threads), bar.advance)
+        return output
+
+    @property
+    def _scores_in_core(self) -> bool:
+        assert self.variant.network
+        outruns = self.variant.network.core_outruns
+        if not outruns or not has_root_parts():
+            return False
+        return outruns == "torch" or not has_gpu()
 
     @cached_property
     def _core_network(self) -> "OnnxNetwork":

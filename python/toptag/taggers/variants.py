@@ -28,22 +28,26 @@ class NetworkKind:
     view: Literal["eflow", "tower"]
     epochs: int = 35
     reads_bjets: bool = False
-    quickest_in_core: bool = False
-    """Its ONNX model scores faster than Torch does, and so is used where the core is built."""
+    core_outruns: Literal["torch", "torch on a CPU", None] = None
+    """What its ONNX model scores faster than. It is used instead wherever the core is built."""
 
 
 NETWORKS = (
     NetworkKind("cnn-calo", "toptag.nn.resnet:ResNet", "tower"),
     NetworkKind("cnn-trck", "toptag.nn.resnet:ResNet", "eflow"),
-    NetworkKind("gnn-calo", "toptag.nn.lorentznet:LorentzNet", "tower"),
-    NetworkKind("gnn-trck", "toptag.nn.lorentznet:LorentzNet", "eflow"),
+    NetworkKind(
+        "gnn-calo", "toptag.nn.lorentznet:LorentzNet", "tower", core_outruns="torch on a CPU"
+    ),
+    NetworkKind(
+        "gnn-trck", "toptag.nn.lorentznet:LorentzNet", "eflow", core_outruns="torch on a CPU"
+    ),
     NetworkKind(
         "swift",
         "toptag.nn.swift:Swift",
         "eflow",
         epochs=10,
         reads_bjets=True,
-        quickest_in_core=True,
+        core_outruns="torch",
     ),
 )
 NETWORK_INPUT = "score"
