@@ -1,16 +1,19 @@
-"""What the public functions accept as paths, pT windows and thread counts."""
+"""What the public functions accept as paths, pT windows, choices and thread counts."""
 
 import glob
 import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
 from toptag._kernels import Error
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 Window = tuple[float, float]
+Process = Literal["top", "qcd", "bottom", "w", "z", "higgs"]
+Shower = Literal["pythia", "herwig"]
 
 
 def as_list(paths: Paths) -> list[PathLike]:

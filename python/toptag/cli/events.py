@@ -2,23 +2,19 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, BadParameter, Option
 
 import toptag
 from toptag._kernels import DEFAULT_MIN_PT, DEFAULT_RADIUS
-from toptag.arguments import thread_count
+from toptag.arguments import Process, Shower, thread_count
 from toptag.cli.options import (
     BTAG_BIT_HELP,
     BTAG_BRANCH_HELP,
-    Constituents,
     EventFiles,
-    Label,
     Output,
-    Process,
     Pt,
-    Shower,
     Threads,
 )
 
@@ -34,7 +30,7 @@ def generate(
         tuple[float, float] | None, Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")
     ] = None,
     events: Annotated[int | None, Option(min=1, help="How many events to simulate.")] = None,
-    shower: Annotated[Shower, Option(help="Herwig is installed on first use.")] = Shower.pythia,
+    shower: Annotated[Shower, Option(help="Herwig is installed on first use.")] = "pythia",
     lhe: Annotated[Path | None, Option(help="Shower this LHE file, which may be gzipped.")] = None,
     seed: Annotated[int | None, Option(help="Without it, one is drawn and recorded.")] = None,
     card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
@@ -48,12 +44,12 @@ def generate(
     if not (lhe or (pt and events)):
         raise BadParameter("give --pt and --events, or --lhe.")
     made = toptag.generate(
-        process.value,
+        process,
         pt=pt,
         events=events,
         output=output,
         seed=seed,
-        shower=shower.value,
+        shower=shower,
         lhe=lhe,
         card=card,
         mpi=mpi,
@@ -65,13 +61,16 @@ def generate(
 
 def extract(
     events: EventFiles,
-    label: Annotated[Label, Option(help="What the sample is. top needs the Particle branch.")],
+    label: Annotated[
+        Literal["top", "qcd"], Option(help="What the sample is. top needs the Particle branch.")
+    ],
     pt: Pt,
     output: Output,
     radius: Annotated[float, Option(help="The anti-kT radius.")] = DEFAULT_RADIUS,
     leading: Annotated[bool, Option("--leading", help="Keep only leading jets.")] = False,
     constituents: Annotated[
-        Constituents | None, Option(help="The views to store.  [default: all that the files have]")
+        Literal["eflow", "tower", "both"] | None,
+        Option(help="The views to store.  [default: all that the files have]"),
     ] = None,
     xsec: Annotated[
         float | None, Option(metavar="PB", help="Scale the weights of all events to this sum.")
@@ -87,11 +86,11 @@ def extract(
     record = write_jet_file(
         events,
         output,
-        label.value,
+        label,
         pt,
         radius,
         leading,
-        constituents and constituents.value,
+        constituents,
         xsec,
         btag_branch,
         btag_bit,

@@ -1,37 +1,10 @@
 """Options that several commands share."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand
-
-
-class Process(StrEnum):
-    top = "top"
-    qcd = "qcd"
-    bottom = "bottom"
-    w = "w"
-    z = "z"
-    higgs = "higgs"
-
-
-class Label(StrEnum):
-    top = "top"
-    qcd = "qcd"
-
-
-class Shower(StrEnum):
-    pythia = "pythia"
-    herwig = "herwig"
-
-
-class Constituents(StrEnum):
-    eflow = "eflow"
-    tower = "tower"
-    both = "both"
-
 
 EventFiles = Annotated[list[Path], Argument(metavar="EVENTS...", help="Delphes files or patterns.")]
 JetFiles = Annotated[list[Path], Argument(metavar="JETS...", help="Jet files or patterns.")]

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from toptag._kernels import Error
-from toptag.arguments import Window, checked_window
+from toptag.arguments import Process, Shower, Window, checked_window
 from toptag.simulation.lhe import LheFile
 
-PROCESSES = ("top", "qcd", "bottom", "w", "z", "higgs")
 HERWIG_PROCESSES = ("top", "qcd")
 DEFAULT_ENERGY = 14.0
 MAX_SHARDS = 1000
@@ -37,9 +37,9 @@ class Sample:
     """Unweighted events that fill a wide pT range about evenly. They suit training alone."""
 
     def __post_init__(self) -> None:
-        if self.process not in PROCESSES:
-            raise Error(f"Unknown process {self.process!r}. Choose from: {' '.join(PROCESSES)}.")
-        if self.shower not in ("pythia", "herwig"):
+        if self.process not in (known := get_args(Process)):
+            raise Error(f"Unknown process {self.process!r}. Choose from: {' '.join(known)}.")
+        if self.shower not in get_args(Shower):
             raise Error(f"Unknown shower {self.shower!r}. Choose pythia or herwig.")
         if self.shower == "herwig" and not self.lhe and self.process not in HERWIG_PROCESSES:
             raise Error(f"Herwig makes only top and qcd here. Shower {self.process} with Pythia.")

@@ -20,7 +20,8 @@ from toptag._kernels import (
     DEFAULT_RADIUS,
     Error,
 )
-from toptag.simulation.sample import DEFAULT_ENERGY, PROCESSES, Sample
+from toptag.arguments import Process
+from toptag.simulation.sample import DEFAULT_ENERGY, Sample
 from toptag.studies.card_values import (
     File,
     Files,
@@ -63,7 +64,7 @@ class Classes(Section):
 class MixturePart(Section):
     """One kind of events among those that taggers for many kinds of file train on."""
 
-    process: Annotated[str, Field(pattern=f"^({'|'.join(PROCESSES)})$")]
+    process: Process
     jets: PositiveInt
     detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
     mpi: bool = False
