@@ -1,7 +1,8 @@
 """One network measurement in a process of its own, so that its peak memory can be read.
 
 Usage: python -m benchmarks.network_run NETWORK FORM training|inference BATCH
-FORM is toptag, toptag-fp32, plain, or core for the default tagger in ONNX Runtime.
+NETWORK is an untrained network's name, or a tagger.
+FORM is toptag (in Torch), toptag-fp32, toptag-core (in ONNX Runtime), or plain.
 It prints jets per second, input building included.
 """
 
@@ -22,7 +23,6 @@ from toptag.nn.hardware import mixed_precision
 from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.network import Network, build
 from toptag.nn.scoring import Scorer
-from toptag.taggers.manifest import ONNX_FILE
 from toptag.taggers.variants import VARIANTS
 
 JETS = {
@@ -42,9 +42,8 @@ def plain_twin(network: Network) -> torch.nn.Module:
 
 
 def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetViews], object]:
-    if form == "core":
-        core = OnnxNetwork((toptag.load("default").path / ONNX_FILE).read_bytes(), "eflow", 0.8)
-        return core.probabilities
+    if form == "toptag-core":
+        return OnnxNetwork(network.eval().to_onnx().SerializeToString(), "eflow", 0.8).probabilities
     if form != "plain" and task == "inference":
         scorer = Scorer(network)
         return lambda jets: scorer.probabilities(jets, torch.get_num_threads())
@@ -69,13 +68,14 @@ def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[
 
 def main(name: str, form: str, task: str, batch: str) -> None:
     torch.set_num_threads(len(os.sched_getaffinity(0)))
-    kind, batch_size = VARIANTS[name].network, int(batch)
+    trained = None if name in VARIANTS else toptag.load(name)
+    kind, batch_size = (trained.variant if trained else VARIANTS[name]).network, int(batch)
     assert kind
-    count = JETS.get((name, task), 2048)
+    count = JETS.get((kind.name, task), 2048)
     jets = samples.jets("top")[: count // 2].view(kind.view)
     jets.extend(samples.jets("qcd")[: count // 2].view(kind.view))
     jets = jets.take(np.random.default_rng(0).permutation(count))
-    work = worker(build(kind), form, task, batch_size)
+    work = worker(trained.scorer.network if trained else build(kind), form, task, batch_size)
     work(jets.take(np.arange(max(2 * batch_size, 16))))  # Warms the allocator and oneDNN up.
     start = time.perf_counter()
     work(jets)

@@ -1,10 +1,13 @@
 """The networks beside the edge-list LorentzNet and the eager float32 ResNet."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+import toptag
 from benchmarks import samples
 from benchmarks.measuring import Run, in_turns, run_command, seconds_of, show_rates, summarise
 from toptag.cli.terminal import show
@@ -12,11 +15,12 @@ from toptag.report.tables import Table
 
 # Scoring sets its own batch size.
 BATCH_SIZES = {
-    ("gnn-trck", "inference"): {"plain": (1, 2, 4), "toptag": (1,)},
+    ("gnn-trck", "inference"): {"plain": (1, 2, 4), "toptag": (1,), "toptag-core": (1,)},
     ("gnn-trck", "training"): {"plain": (1, 2, 4, 16), "toptag": (16, 64), "toptag-fp32": (16,)},
-    ("cnn-trck", "inference"): {"plain": (2, 4, 8, 32), "toptag": (1,)},
+    ("cnn-trck", "inference"): {"plain": (2, 4, 8, 32), "toptag": (1,), "toptag-core": (1,)},
     ("cnn-trck", "training"): {"plain": (4, 8, 32), "toptag": (16, 32), "toptag-fp32": (32,)},
 }
+RELEASED = Path(__file__).parent / "studies" / "released" / "released_gnn_700_900.pt"
 PLAIN = {"gnn-trck": "edge list", "cnn-trck": "eager float32"}
 
 
@@ -24,6 +28,21 @@ def run(name: str, task: str, form: str, batch_size: int) -> Run:
     return run_command(
         [sys.executable, "-m", "benchmarks.network_run", name, form, task, str(batch_size)]
     )
+
+
+def released_lorentznet() -> dict[str, Callable[[], float]]:
+    """Long training leaves more activations at zero, and toptag skips those."""
+    if not RELEASED.exists():
+        print(f"Leaving out the released LorentzNet, as {RELEASED} is absent.\n")
+        return {}
+    folder = samples.FOLDER / "released-gnn"
+    if not folder.exists():
+        toptag.import_released(RELEASED, name="gnn-trck", pt=(700, 900), output=folder)
+    return {
+        "toptag-core, released weights": lambda: float(
+            run(str(folder), "inference", "toptag-core", 1).output
+        )
+    }
 
 
 def compare(name: str, task: str) -> None:
@@ -37,6 +56,8 @@ def compare(name: str, task: str) -> None:
         label = PLAIN[name] if form == "plain" else form
         chosen = f", batch {best}" * (form == "plain" or task == "training")
         contenders[label + chosen] = partial(rate, form, best)
+        if form == "toptag-core" and name == "gnn-trck":
+            contenders |= released_lorentznet()
         trials += [
             [label, str(size), f"{float(r.output):.0f}", f"{r.megabytes:.0f}"]
             for size, r in runs.items()
@@ -58,7 +79,7 @@ def swift_inference() -> None:
     contenders = {
         f"edge-list LorentzNet, batch {best}": partial(rate, "gnn-trck", "plain", best),
         "toptag, swift in Torch": partial(rate, "swift", "toptag", 1),
-        "toptag, swift": partial(rate, "swift", "core", 1),
+        "toptag, swift": partial(rate, "default", "toptag-core", 1),
     }
     show_rates("swift inference, one core", "jets/s", in_turns(contenders))
 

@@ -34,7 +34,7 @@ def jets(label: str) -> toptag.Jets:
 
 
 def tagger(name: str) -> toptag.Tagger:
-    """A network's speed does not depend on how well it is trained."""
+    """Networks are barely trained, which for LorentzNet is the slowest case."""
     brief: dict[str, Any] = {} if name.startswith("bdt") else {"epochs": 1, "max_jets": 200}
     if not (FOLDER / name).exists():
         toptag.train(name, [jets("top"), jets("qcd")], output=FOLDER / name, **brief)

@@ -5,6 +5,7 @@ from onnx.reference import ReferenceEvaluator
 
 import toptag
 from tests.support import command
+from toptag._core import OnnxNetwork
 
 
 def exported(tagger, folder):
@@ -40,9 +41,11 @@ def test_a_bdt_has_nothing_to_export(trained, tmp_path):
         toptag.export(trained("bdt-calo"), output=tmp_path / "model.onnx")
 
 
-@pytest.mark.parametrize("name", ["gnn-calo", "gnn-trck"])
+@pytest.mark.parametrize("name", ["cnn-calo", "cnn-trck", "gnn-calo", "gnn-trck"])
 def test_the_core_scores_as_torch_does(trained, fresh_jets, name):
     tagger, jets = trained(name), fresh_jets[0][:80]
-    in_torch = tagger.scorer.probabilities(jets.view(tagger.variant.network.view), 2)
-    np.testing.assert_allclose(tagger.score(jets), in_torch, atol=1e-4)
+    view = tagger.variant.network.view
+    core = OnnxNetwork((tagger.path / "model.onnx").read_bytes(), view, tagger.radius)
+    in_torch = tagger.scorer.probabilities(jets.view(view), 2)
+    np.testing.assert_allclose(core.probabilities(jets.view(view)), in_torch, atol=1e-4)
     assert np.nanstd(in_torch) > 1e-3

@@ -1,9 +1,9 @@
 #include "tagger/onnx_network.hpp"
 
-#include <core/session/onnxruntime_cxx_api.h>
-#include <core/session/onnxruntime_lite_custom_op.h>
+#include <algorithm>
+#include <limits>
 
-#include "kernels/simd/dispatch.hpp"
+#include "tagger/onnx_operators.hpp"
 #include "toptag/clusters.hpp"
 #include "toptag/error.hpp"
 #include "toptag/network_inputs.hpp"
@@ -11,49 +11,18 @@
 namespace toptag {
 namespace {
 
-template <class T>
-using Tensor = Ort::Custom::Tensor<T>;
 using Shape = std::vector<std::int64_t>;
 
 // Enough jets to share the cost of a call, and few enough for a 1 MB cache.
 constexpr std::size_t cluster_batch = 16;
 
-/// Stands in for the model's function of the same name, whose body is several times slower.
-struct Exchange {
-  bool moves;
-
-  Exchange(const OrtApi*, const OrtKernelInfo* info)
-      : moves(Ort::ConstKernelInfo(info).GetAttribute<std::int64_t>("moves")) {}
-
-  Ort::Status Compute(const Tensor<double>& x, const Tensor<float>& own, const Tensor<float>& other,
-                      const Tensor<float>& weights, Tensor<float>& sums, Tensor<double>& moved) {
-    const std::int64_t n = x.NumberOfElement() / 4, stride = pairs::stride;
-    if (n < 2 || x.Shape() != Shape{n, 4} || own.Shape() != Shape{n, stride} ||
-        other.Shape() != own.Shape() || weights.Shape() != Shape{pairs::weight_rows, stride}) {
-      return {"Exchange has inputs of the wrong shape", ORT_INVALID_ARGUMENT};
-    }
-    const std::size_t count = n * (n - 1);
-    const auto scratch = std::make_unique_for_overwrite<double[]>(3 * count + 2 * n);
-    double *psi = scratch.get(), *shifts = psi + 2 * count, *psi_sums = shifts + count;
-    pairs::invariants(n, x.Data(), psi, psi_sums);
-    simd::kernels().float_messages->forward(n, {own.Data(), other.Data(), psi, weights.Data()},
-                                            {sums.Allocate(own.Shape()), moves ? shifts : nullptr});
-    double* displacements = moved.Allocate(x.Shape());
-    if (moves) pairs::displacement(n, x.Data(), shifts, displacements);
-    return Ort::Status(nullptr);
-  }
-};
-
-/// These are never destroyed: a macro's taggers can outlive this library's static objects.
 Ort::Session open_session(const std::string& model) {
+  // Never destroyed: a macro's taggers can outlive this library's static objects.
   static const auto* environment = new Ort::Env(ORT_LOGGING_LEVEL_FATAL, "toptag");
-  static const auto* domain = [] {
-    auto* ours = new Ort::CustomOpDomain("toptag");
-    ours->Add(Ort::Custom::CreateLiteCustomOp<Exchange>("Exchange", "CPUExecutionProvider"));
-    return ours;
-  }();
   Ort::SessionOptions options;
-  options.SetIntraOpNumThreads(1).SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL).Add(*domain);
+  options.SetIntraOpNumThreads(1)
+      .SetLogSeverityLevel(ORT_LOGGING_LEVEL_FATAL)
+      .Add(fused_operators());
   return {*environment, model.data(), model.size(), options};
 }
 

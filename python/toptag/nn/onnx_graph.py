@@ -59,7 +59,7 @@ class OnnxGraph:
                 return reduce(self.layer, layer, values)
             case nn.Linear():
                 return self.Gemm(values, layer.weight, layer.bias, transB=1)
-            case nn.BatchNorm1d() | nn.BatchNorm2d():
+            case nn.BatchNorm1d():
                 parameters = layer.weight, layer.bias, layer.running_mean, layer.running_var
                 return self.BatchNormalization(values, *parameters, epsilon=layer.eps)
             case nn.LayerNorm():

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from toptag._kernels import IMAGE_SIDE, JetViews
+from toptag.nn import winograd
 from toptag.nn.network import Network, Predictor, Recipe
 from toptag.nn.normalisation import norm_add_relu
 from toptag.nn.onnx_graph import OnnxGraph
-from toptag.nn.winograd import FoldedLayer
 
 CHANNELS = (16, 16, 16, 32, 32, 32, 64, 64, 64)
 EPOCHS = 35
@@ -74,32 +74,26 @@ class ResNet(Network):
         return logits
 
     def to_onnx(self) -> onnx.ModelProto:
-        graph = OnnxGraph()
-
-        def convolve(images: str, conv: Any) -> str:
-            weights = [conv.weight] + ([] if conv.bias is None else [conv.bias])
-            return graph.Conv(images, *weights, pads=conv.padding * 2, strides=conv.stride)
-
-        def normalised(images: str, layer: Any) -> str:
-            return graph.layer(convolve(images, layer.conv), layer.norm)
-
+        g = OnnxGraph()
+        g.functions.append(winograd.convolve_function())
         shape: list[int | str] = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
-        images = graph.input("images", shape, "As toptag's Jets.images gives them.")
-        images = graph.Relu(normalised(images, self.stem))
-        for block in self.blocks:
-            out = normalised(graph.Relu(normalised(images, block.first)), block.second)
-            is_plain = isinstance(block.shortcut, nn.Identity)
-            images = graph.Relu(
-                graph.Add(out, images if is_plain else convolve(images, block.shortcut))
-            )
-        logits = graph.layer(graph.Flatten(graph.GlobalAveragePool(images)), self.head)
-        return graph.as_model(logits, "jets", "A ResNet top tagger.")
+        images = g.input("images", shape, "As toptag's Jets.images gives them.")
+        folded = self._folded()
+        pixels = folded.stem.to_onnx(g, g.Transpose(images, perm=winograd.TO_PIXELS))
+        for block in folded.blocks:
+            shortcut = pixels
+            if isinstance(block.shortcut, nn.Conv2d):
+                shortcut = winograd.plain_onnx_convolution(g, pixels, block.shortcut)
+            pixels = block.second.to_onnx(g, block.first.to_onnx(g, pixels), shortcut)
+        logits = g.layer(g.ReduceMean(pixels, [1, 2], keepdims=0), self.head)
+        return g.as_model(logits, "jets", "A ResNet top tagger.")
 
     def predictor(self) -> Predictor:
-        if self.device.type != "cpu":
-            return self
+        return self._folded() if self.device.type == "cpu" else self
+
+    def _folded(self) -> Any:
         folded = copy.deepcopy(self)
         for name, layer in self.named_modules():
             if isinstance(layer, Layer):
-                folded.set_submodule(name, FoldedLayer(layer.conv, layer.norm))
+                folded.set_submodule(name, winograd.FoldedLayer(layer.conv, layer.norm))
         return folded
