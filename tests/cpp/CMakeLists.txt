@@ -11,7 +11,7 @@ find_package(pugixml REQUIRED)
 set(cpp ${CMAKE_CURRENT_SOURCE_DIR}/../../cpp)
 file(GLOB own *.cpp)
 file(GLOB simd ${cpp}/src/kernels/simd/*.cpp)
-set(tested io/delphes_file io/event_reader io/leaf io/progress io/records io/root_file
+set(tested io/delphes_file io/directory io/event_reader io/leaf io/progress io/records io/root_file
   jets/antikt jets/event jets/finder jets/substructure jets/truth tagger/bdt
   kernels/cluster_tree kernels/clusters kernels/dispatch kernels/forest kernels/kt
   kernels/network_inputs)

@@ -22,9 +22,14 @@ def fuzz(tmp_path_factory):
         # ROOT never frees its own tables.
         environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
         done = subprocess.run(
-            list(map(str, words)), capture_output=True, text=True, env=environment
+            list(map(str, words)),
+            capture_output=True,
+            text=True,
+            env=environment,
+            timeout=60 * EFFORT,
         )
         assert done.returncode == 0, done.stderr
+        assert "Error in" not in done.stderr
         # Both outcomes must be common, or the damage is too light or too heavy to tell anything.
         assert min(map(int, done.stdout.split())) > rounds * EFFORT / 50
 
@@ -34,6 +39,10 @@ def fuzz(tmp_path_factory):
 @pytest.mark.parametrize("compression", ["uncompressed", "zlib", "lz4", "zstd"])
 def test_the_basket_reader(fuzz, rewritten, fresh_events, compression):
     fuzz("baskets", fresh_events["top"] if compression == "zlib" else rewritten(compression), 300)
+
+
+def test_the_way_to_the_tree(fuzz, fresh_events):
+    fuzz("directory", fresh_events["top"], 400)
 
 
 def test_the_truth_walk(fuzz, fresh_events):

@@ -11,7 +11,9 @@
 namespace toptag {
 namespace {
 
-constexpr std::int64_t file_header_bytes = 100, key_header_bytes = 26, max_record_bytes = 1 << 30;
+using namespace std::string_view_literals;
+
+constexpr std::int64_t file_header_bytes = 100, max_record_bytes = 1 << 30;
 constexpr std::size_t block_header_bytes = 9;
 
 std::size_t three_bytes(const unsigned char* bytes) {
@@ -19,10 +21,6 @@ std::size_t three_bytes(const unsigned char* bytes) {
 }
 
 }  // namespace
-
-Error corrupt(const std::filesystem::path& file, const std::string& cause) {
-  return {file, "the file is corrupt (" + cause + "). Copy or produce it again."};
-}
 
 RecordFile::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
@@ -43,9 +41,13 @@ RecordFile::RecordFile(const std::filesystem::path& path)
   if (size_ < file_header_bytes || std::memcmp(raw_.data(), "root\0", 5) != 0) {
     throw Error(path, "not a ROOT file. Give the .root file that Delphes wrote.");
   }
-  const bool large = big_endian<std::int32_t>(&raw_[4]) >= 1'000'000;
-  const std::int64_t end =
-      large ? big_endian<std::int64_t>(&raw_[12]) : big_endian<std::int32_t>(&raw_[12]);
+  Fields fields(raw_, path_);
+  fields.next<std::int32_t>();
+  const bool wide = fields.next<std::int32_t>() >= 1'000'000;
+  header_.begin = fields.next<std::int32_t>();
+  const std::int64_t end = fields.position(wide);
+  fields.position(wide), fields.next<std::int64_t>();  // The list of free gaps.
+  header_.name_bytes = fields.next<std::int32_t>();
   if (end > size_) {
     throw Error(path,
                 std::format("the file is truncated ({} of {} bytes). Copy or produce it again.",
@@ -55,8 +57,9 @@ RecordFile::RecordFile(const std::filesystem::path& path)
   if (!inflater_) throw std::bad_alloc();
 }
 
-void RecordFile::read_raw(std::int64_t position, std::int64_t bytes) {
-  if (position < 0 || position > size_ - bytes) throw corrupt(path_, "a record lies outside it");
+std::span<const unsigned char> RecordFile::read_raw(std::int64_t position, std::int64_t bytes) {
+  if (bytes < 0 || bytes > max_record_bytes || position < 0 || position > size_ - bytes)
+    throw corrupt(path_, "a record lies outside it");
   raw_.resize(bytes);
   for (std::int64_t done = 0; done < bytes;) {
     const auto got = pread(descriptor_.number, raw_.data() + done, bytes - done, position + done);
@@ -67,6 +70,7 @@ void RecordFile::read_raw(std::int64_t position, std::int64_t bytes) {
     }
     done += got;
   }
+  return raw_;
 }
 
 std::span<const unsigned char> RecordFile::read(std::int64_t position, std::int64_t bytes,
@@ -74,17 +78,14 @@ std::span<const unsigned char> RecordFile::read(std::int64_t position, std::int6
   const auto damaged = [&] {
     return corrupt(path_, std::format("the record at byte {} cannot be unpacked", position));
   };
-  if (bytes < key_header_bytes || bytes > max_record_bytes) throw damaged();
-  read_raw(position, bytes);
-  const std::int64_t content_bytes = big_endian<std::int32_t>(&raw_[6]);
-  const std::int64_t header_bytes = big_endian<std::int16_t>(&raw_[14]);
-  if (big_endian<std::int32_t>(&raw_[0]) != bytes || header_bytes < key_header_bytes ||
-      header_bytes > bytes || content_bytes < 0 || content_bytes > max_record_bytes) {
+  const Key key = Fields(read_raw(position, bytes), path_).key();
+  const std::int64_t content_bytes = key.content_bytes, header_bytes = key.header_bytes;
+  if (key.bytes != bytes || key.position != position || content_bytes > max_record_bytes)
     throw damaged();
-  }
   const std::span packed = std::span(raw_).subspan(header_bytes);
-  if (content_bytes <= std::ssize(packed)) {
-    content.assign(packed.begin(), packed.begin() + content_bytes);
+  if (content_bytes < std::ssize(packed)) throw damaged();
+  if (content_bytes == std::ssize(packed)) {
+    content.assign(packed.begin(), packed.end());
   } else {
     content.resize(content_bytes);
     if (!unpack(packed, content)) throw damaged();
@@ -98,13 +99,17 @@ bool RecordFile::unpack(std::span<unsigned char> packed, std::span<unsigned char
     const std::size_t from = block_header_bytes + three_bytes(&packed[3]);
     const std::size_t to = three_bytes(&packed[6]);
     if (from > packed.size() || to > content.size() || to == 0) return false;
-    if (packed[0] == 'Z' && packed[1] == 'L') {
+    const std::string_view method(reinterpret_cast<char*>(packed.data()), 3);
+    if (method == "ZL\b") {
       // Delphes' default. libdeflate is faster than ROOT's zlib, and checks the sum too.
       if (libdeflate_zlib_decompress(inflater_.get(), &packed[block_header_bytes],
                                      from - block_header_bytes, content.data(), to, nullptr)) {
         return false;
       }
     } else {
+      // LZ4, ZSTD, LZMA, and ROOT's oldest method. R__unzip would print about any other.
+      if (!method.starts_with("L4") && method != "ZS\1" && method != "XZ\0"sv && method != "CS\b")
+        return false;
       int from_bytes = from, to_bytes = to, produced = 0;
       R__unzip(&from_bytes, packed.data(), &to_bytes, content.data(), &produced);
       if (produced != static_cast<int>(to)) return false;

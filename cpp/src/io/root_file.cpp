@@ -3,12 +3,14 @@
 #include <TError.h>
 #include <TKey.h>
 #include <TList.h>
+#include <TROOT.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 
+#include "io/directory.hpp"
 #include "toptag/pending_output.hpp"
 
 namespace toptag {
@@ -38,14 +40,12 @@ RootFile::RootFile(int descriptor, bool create, const std::filesystem::path& sho
 
 std::unique_ptr<RootFile> RootFile::open(const std::filesystem::path& path) {
   auto records = std::make_unique<RecordFile>(path);
+  check_directory(*records);
   const TDirectory::TContext keep_directory;
   std::unique_ptr<RootFile> file(
       new RootFile(::open(path.c_str(), O_RDONLY | O_CLOEXEC), false, path));
   file->records_ = std::move(records);
   file->Init(false);
-  if (file->GetSeekKeys() == 0) {
-    throw toptag::Error(path, "the file was never closed. Wait for its job, or run that again.");
-  }
   if (file->IsZombie() || !file->problem_.empty()) throw corrupt(path, file->problem_);
   return file;
 }
@@ -65,7 +65,10 @@ TObject* RootFile::find(const char* name, const char* class_name) {
   TKey* key = GetKey(name);
   if (!key || std::string_view(key->GetClassName()) != class_name) return nullptr;
   std::vector<unsigned char> content;
-  records_->read(key->GetSeekKey(), key->GetNbytes(), content);  // ROOT would parse a damaged one.
+  // ROOT would parse a damaged record.
+  const auto header = records_->read(key->GetSeekKey(), key->GetNbytes(), content);
+  Fields(header, shown_as_)
+      .require(std::ssize(header) == key->GetKeylen() && std::ssize(content) == key->GetObjlen());
   const TDirectory::TContext keep_directory(this);
   TObject* object = key->ReadObj();
   if (!object || !problem_.empty()) throw corrupt(shown_as_, std::string(name) + " is unreadable");
@@ -73,11 +76,13 @@ TObject* RootFile::find(const char* name, const char* class_name) {
   return object;
 }
 
-// Trees of other ROOT versions need their descriptions. Those of Delphes' classes would warn, and
-// would clash with another file's or with libDelphes' own.
+// Only trees of other ROOT versions need their descriptions. Those of Delphes' classes would warn,
+// and would clash with another file's or with libDelphes' own.
 TFile::InfoListRet RootFile::GetStreamerInfoListImpl(bool) {
+  if (GetVersion() % 1'000'000 == gROOT->GetVersionInt()) return {new TList, 0, {}};
   std::vector<unsigned char> content;
-  records_->read(GetSeekInfo(), GetNbytesInfo(), content);
+  Fields header(records_->read(GetSeekInfo(), GetNbytesInfo(), content), shown_as_);
+  header.require(header.key().type == "TList");
   InfoListRet all = TFile::GetStreamerInfoListImpl(false);
   if (!all.fList) return all;
   auto* kept = new TList;
