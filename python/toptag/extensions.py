@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from importlib.util import find_spec
 
 from toptag._kernels import Error
@@ -24,13 +23,12 @@ def has_root_parts() -> bool:
     return find_spec("toptag._core") is not None
 
 
-def has_gpu() -> bool:
-    """Whether there is a Torch that sees one."""
-    return bool(find_spec("torch") and import_module("torch").cuda.is_available())
+def has_torch() -> bool:
+    return all(map(find_spec, ("torch", "safetensors", "onnx")))
 
 
 def require_torch(task: str) -> None:
-    if not all(map(find_spec, ("torch", "safetensors", "onnx"))):
+    if not has_torch():
         raise Error(
             f"{task} needs Torch. Install toptag with its extra: pip install '.[networks]'."
         )

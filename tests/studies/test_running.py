@@ -10,7 +10,7 @@ import distributed
 import pytest
 
 import toptag
-from tests.support import ROOT, WINDOW, command
+from tests.support import ROOT, WINDOW, command, hear_ctrl_c
 from toptag.studies.card import read_card
 from toptag.studies.plan import Plan
 from toptag.studies.sources import jet_files
@@ -93,6 +93,17 @@ def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):
     assert (folder / "results.json").read_text() == (finished / "results.json").read_text()
     assert kept.items() < steps(folder).items()
     assert not [*folder.glob("steps/.*partial-*"), *folder.glob("steps/*.checkpoint")]
+
+
+def test_ctrl_c_in_a_terminal_ends_the_workers_quietly(tmp_path):
+    words = ["toptag", "study", SMOKE, "-o", tmp_path / "out"]
+    options = {"start_new_session": True, "preexec_fn": hear_ctrl_c, "stderr": subprocess.PIPE}
+    with subprocess.Popen(words, **options) as study:
+        wait_for(study, tmp_path / "out", "steps/.shard*/events.root")
+        os.killpg(study.pid, signal.SIGINT)
+        assert b"Traceback" not in study.communicate(timeout=60)[1]
+    assert study.returncode == 130
+    assert not (tmp_path / "out" / "results.json").exists()
 
 
 def test_changing_one_tagger_redoes_only_that(finished, tmp_path):

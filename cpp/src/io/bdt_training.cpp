@@ -38,13 +38,14 @@ struct WithWeightFileDir : TMVA::MethodBase {
   using MethodBase::SetWeightFileDir;
 };
 
-void load(TMVA::DataLoader& loader, const BdtSample& sample) {
+void load(TMVA::DataLoader& loader, const BdtSample& sample, const RunOptions& options) {
   for (const std::string& input : sample.inputs) loader.AddVariable(input, 'F');
   const std::size_t width = sample.inputs.size();
   // TMVA numbers the classes as it meets them, and scores the first as signal.
   for (const bool signal : {true, false}) {
     const char* name = signal ? "Signal" : "Background";
     for (std::size_t row = 0; row < sample.weights.size(); ++row) {
+      if (options.progress && row % 50'000 == 0) options.progress(0, 1);  // It hears Ctrl-C.
       if (sample.is_signal[row] != signal) continue;
       const auto values = sample.values.subspan(row * width, width);
       loader.AddEvent(name, TMVA::Types::kTraining, {values.begin(), values.end()},
@@ -59,12 +60,17 @@ void load(TMVA::DataLoader& loader, const BdtSample& sample) {
 // TMVA has no callback, so it trains on a thread of its own while this one watches.
 void train_watched(TMVA::MethodBDT& method, const RunOptions& options) {
   std::future<void> training = std::async(std::launch::async, [&] { method.TrainMethod(); });
+  const auto is_running = [&] {
+    return training.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready;
+  };
   try {
-    while (training.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+    while (is_running()) {
       if (options.progress) options.progress(method.GetCurrentIter(), method.GetMaxIter());
     }
   } catch (...) {
-    method.ExitFromTraining();
+    do {  // A training that has yet to start forgets the request.
+      method.ExitFromTraining();
+    } while (is_running());
     throw;
   }
   training.get();
@@ -79,7 +85,7 @@ std::vector<double> train_bdt(const BdtSample& sample, const std::filesystem::pa
   TMVA::DataLoader loader("toptag");
   TMVA::Factory factory("toptag",
                         "Silent:!V:!DrawProgressBar:!ModelPersistence:AnalysisType=Classification");
-  load(loader, sample);
+  load(loader, sample, options);
   auto& method = dynamic_cast<TMVA::MethodBDT&>(
       *factory.BookMethod(&loader, TMVA::Types::kBDT, "BDT", bdt_settings));
   train_watched(method, options);

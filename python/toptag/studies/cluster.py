@@ -21,6 +21,11 @@ SUBMIT_COMMANDS = {"slurm": "sbatch", "htcondor": "condor_submit"}
 JOB_DEFAULTS = {"cores": 1, "memory": "4GB"}
 # A scheduler always serves a status page; this keeps it local and off a fixed port.
 NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+# A terminal sends Ctrl-C to the workers too, and each would print its tracebacks.
+END_QUIETLY = """import signal
+if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+"""
 HTCONDOR_DEFAULTS = {"disk": "1GB", "job_extra_directives": {"getenv": "true"}}
 
 
@@ -74,6 +79,7 @@ class Workers:
                     dashboard_address=None,
                     scheduler_kwargs=NO_DASHBOARD,
                     memory_limit=0,
+                    preload=[END_QUIETLY],
                     silence_logs=logging.CRITICAL,
                 )
             )

@@ -10,7 +10,7 @@ import numpy as np
 from toptag._kernels import Error, JetViews, tagger_folder
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
-from toptag.extensions import has_gpu, has_root_parts, needs_root, require_torch
+from toptag.extensions import has_root_parts, has_torch, needs_root, require_torch
 from toptag.progress import progress_bar
 from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
 from toptag.taggers.variants import NETWORK_INPUT, variant_named
@@ -149,7 +149,11 @@ class Tagger:
         outruns = self.variant.network.core_outruns
         if not outruns or not has_root_parts():
             return False
-        return outruns == "torch" or not has_gpu()
+        if outruns == "torch" or not has_torch():
+            return True
+        from toptag.nn.hardware import choose_device
+
+        return choose_device().type == "cpu"
 
     @cached_property
     def _core_network(self) -> "OnnxNetwork":
