@@ -17,7 +17,7 @@ from toptag.studies.steps import digest
 
 FOLDER = ROOT / "build" / "model-card"
 WINDOW = (300.0, 3000.0)
-MINIMUM_BIAS = "Main:numberOfEvents = 3000\nBeams:eCM = 14000\nSoftQCD:inelastic = on\n"
+MINIMUM_BIAS = "Main:numberOfEvents = {}\nBeams:eCM = 14000\nSoftQCD:inelastic = on\n"
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ SETTINGS = {
 }
 
 
-def pile_up_card() -> Path:
+def pile_up_card(folder: Path = FOLDER, events: int = 3000) -> Path:
     """The stock card, with the minimum-bias events that conda-forge leaves out."""
-    card, collisions = FOLDER / "cards" / "pile_up.tcl", FOLDER / "minimum_bias.pileup"
+    card, collisions = folder / "cards" / "pile_up.tcl", folder / "minimum_bias.pileup"
     stock = stock_card("ATLAS_PileUp")
     if not card.exists():
         card.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "soft.cmnd").write_text(MINIMUM_BIAS)
+            Path(scratch, "soft.cmnd").write_text(MINIMUM_BIAS.format(events))
             for command in (
                 ["DelphesPythia8", stock.with_name("converter_card.tcl"), "soft.cmnd", "soft.root"],
                 ["root2pileup", collisions, "soft.root"],

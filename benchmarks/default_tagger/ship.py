@@ -13,6 +13,8 @@ from toptag.taggers.manifest import EVENTS_FILE
 # All keys would take 6 MB. Keys are hashes, so each shard of training events keeps some of them,
 # and is still refused.
 KEPT_KEYS = 8000
+# The median event has 2 GeV a unit area from MPI, and 0.9 more from each pile-up collision.
+MAX_AMBIENT_PT = 6.0
 
 
 def main() -> None:
@@ -28,7 +30,7 @@ def main() -> None:
         provenance = tagger.manifest.provenance
         del provenance["calibration"]["jet_files"]
         provenance["study"] = CARD.name
-        tagger.manifest.write(folder)
+        tagger.manifest.model_copy(update={"max_ambient_pt": MAX_AMBIENT_PT}).write(folder)
         print(folder)
 
 

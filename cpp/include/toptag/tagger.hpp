@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -62,6 +63,8 @@ class Tagger {
   bool covers(float pt) const { return settings().pt_min <= pt && pt < settings().pt_max; }
   /// The lowest passing score of each working point; empty until the tagger is calibrated.
   std::span<const float> cuts() const;
+  /// The most soft pT, in GeV a unit area, for which those hold; if it is known.
+  std::optional<double> max_ambient_pt() const;
   /// The sorted keys of the events that it was trained or calibrated on.
   std::vector<std::uint64_t> seen_events() const;
 

@@ -1,6 +1,7 @@
 #include "toptag/tag.hpp"
 
 #include "io/holdout.hpp"
+#include "io/pile_up.hpp"
 #include "io/tree_writer.hpp"
 #include "tagger/lineup.hpp"
 #include "toptag/pending_output.hpp"
@@ -137,6 +138,10 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
   Progress progress(options);
   const std::vector<DelphesFile> files = open_delphes_files(events, progress);
   const Holdout holdout(files, taggers, settings.held_out, progress);
+  for (const DelphesFile& file : files) {
+    for (const Tagger& tagger : taggers) check_pile_up(file, tagger);
+    progress.check_in();
+  }
   const BTagSource& btag = taggers[0].btag_source();
   const ReadPlan plan{
       jet_settings.eflow,

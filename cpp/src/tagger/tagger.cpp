@@ -39,6 +39,7 @@ struct Tagger::Model {
   JetSettings settings;
   BTagSource btag;
   std::vector<float> cuts;
+  std::optional<double> max_ambient_pt;
   std::optional<OnnxNetwork> network;
   std::optional<Bdt> bdt;
   std::vector<std::size_t> bdt_columns;
@@ -66,6 +67,9 @@ void Tagger::Model::read(const nlohmann::json& manifest) {
   btag = {jets.at("btag_branch"), jets.at("btag_bit")};
   if (const auto& points = manifest.at("working_points"); !points.empty()) {
     for (const auto name : working_point_names) cuts.push_back(points.at(name).at("cut"));
+  }
+  if (const auto limit = manifest.value("max_ambient_pt", nlohmann::json()); !limit.is_null()) {
+    max_ambient_pt = limit.get<double>();
   }
   if (const auto& entry = manifest.at("network"); !entry.is_null()) {
     const View view = view_named(entry.at("view").get<std::string>());
@@ -109,6 +113,7 @@ const JetSettings& Tagger::settings() const { return model_->settings; }
 const BTagSource& Tagger::btag_source() const { return model_->btag; }
 bool Tagger::has_network() const { return model_->network.has_value(); }
 std::span<const float> Tagger::cuts() const { return model_->cuts; }
+std::optional<double> Tagger::max_ambient_pt() const { return model_->max_ambient_pt; }
 
 std::vector<std::uint64_t> Tagger::seen_events() const {
   const std::string bytes = read_file(folder() / "events.u64");

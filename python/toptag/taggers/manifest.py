@@ -90,6 +90,8 @@ class Manifest(Record):
     network: NetworkEntry | None = None
     bdt: BdtEntry | None = None
     working_points: dict[str, WorkingPoint] = Field(default_factory=dict)
+    max_ambient_pt: float | None = None
+    """GeV a unit area. `tag` refuses files with more pile-up than that."""
     provenance: dict[str, Any] = Field(default_factory=dict)
     files: dict[str, int] = Field(default_factory=dict)
     """The CRC-32 of each other file in the folder."""

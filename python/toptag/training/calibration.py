@@ -66,6 +66,7 @@ def set_working_points(folder: Path, pool: Pool, threads: int | None) -> None:
         "working_points": {
             name: scored.working_point(cut) for name, cut in scored.target_cuts().items()
         },
+        "max_ambient_pt": None,  # These points are for the user's pile-up.
         "provenance": tagger.manifest.provenance | {"calibration": calibration},
     }
     tagger.manifest.model_copy(update=changes).write(folder)
