@@ -9,7 +9,7 @@ namespace toptag {
 namespace {
 
 constexpr int top = 6, z_boson = 23, w_boson = 24, higgs_boson = 25;
-// The walk through a real event visits fewer particles than it has.
+// The walk through a tangled record would otherwise take a high power of its length.
 constexpr std::int64_t visits_a_particle = 100;
 
 bool is_heavy(int pid) {

@@ -1,7 +1,7 @@
 """What the commands print."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,14 +23,21 @@ if TYPE_CHECKING:
 LOG_WIDTH = 160
 
 
+def _width(rows: Sequence[Sequence[str]]) -> int:
+    return sum(max(map(len, column)) + 3 for column in zip(*rows, strict=True)) - 3
+
+
 def show(table: Table) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
         console.width = LOG_WIDTH
+    rows = [table.header, *table.rows]
+    if _width(rows) > console.width:  # Figures would break over lines.
+        rows = min(rows, [list(column) for column in zip(*rows, strict=True)], key=_width)
     grid = rich.table.Table(box=rich.box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, heading in enumerate(table.header):
+    for index, heading in enumerate(rows[0]):
         grid.add_column(heading, justify="right" if index else "left", overflow="fold")
-    for row in table.rows:
+    for row in rows[1:]:
         grid.add_row(*row)
     console.print(table.title, style="bold", soft_wrap=True)
     console.print(grid)
