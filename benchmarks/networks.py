@@ -49,7 +49,8 @@ def compare(name: str, task: str) -> None:
     def rate(form: str, size: int) -> float:
         return float(run(name, task, form, size).output)
 
-    contenders, trials = {}, []
+    contenders: dict[str, Callable[[], float]] = {}
+    trials = []
     for form, sizes in BATCH_SIZES[name, task].items():
         runs = {size: run(name, task, form, size) for size in sizes}
         best = max(runs, key=lambda size: float(runs[size].output))
