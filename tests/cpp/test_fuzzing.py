@@ -29,7 +29,7 @@ def fuzz(tmp_path_factory):
             timeout=60 * EFFORT,
         )
         assert done.returncode == 0, done.stderr
-        assert "Error in" not in done.stderr
+        assert "Error in <" not in done.stderr  # ROOT has parsed something damaged.
         # Both outcomes must be common, or the damage is too light or too heavy to tell anything.
         assert min(map(int, done.stdout.split())) > rounds * EFFORT / 50
 
