@@ -23,7 +23,7 @@ SECONDS_PER_JET = {
     "cnn-calo": (0.0032, 0.0007),
     "cnn-trck": (0.0032, 0.0007),
     "gnn-calo": (0.003, 0.0011),
-    "gnn-trck": (0.0055, 0.0021),
+    "gnn-trck": (0.0055, 0.0012),
     "swift": (0.00014, 0.00006),
 }
 BDT_SECONDS_PER_JET = 0.0003
