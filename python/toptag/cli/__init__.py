@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from toptag._kernels import Error
-from toptag.cli import config, demo, events, study, taggers
+from toptag.cli import config, demo, events, generate, study, taggers
 from toptag.cli.options import JetListCommand
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    events.generate,
+    generate.generate,
     events.extract,
     taggers.train,
     taggers.calibrate,

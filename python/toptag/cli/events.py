@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, Option
 
 import toptag
 from toptag._kernels import DEFAULT_MIN_PT, DEFAULT_RADIUS
-from toptag.arguments import Process, Shower, thread_count
+from toptag.arguments import thread_count
 from toptag.cli.options import (
     BTAG_BIT_HELP,
     BTAG_BRANCH_HELP,
@@ -17,46 +17,6 @@ from toptag.cli.options import (
     Pt,
     Threads,
 )
-
-PROCESS_HELP = (
-    "top: hadronic ttbar. qcd: dijets of u, d, s, c and g. The others are further backgrounds."
-)
-
-
-def generate(
-    process: Annotated[Process, Argument(help=PROCESS_HELP)],
-    output: Output,
-    pt: Annotated[
-        tuple[float, float] | None, Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")
-    ] = None,
-    events: Annotated[int | None, Option(min=1, help="How many events to simulate.")] = None,
-    shower: Annotated[Shower, Option(help="Herwig is installed on first use.")] = "pythia",
-    lhe: Annotated[Path | None, Option(help="Shower this LHE file, which may be gzipped.")] = None,
-    seed: Annotated[int | None, Option(help="Without it, one is drawn and recorded.")] = None,
-    card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
-    mpi: Annotated[bool, Option("--mpi", help="Switch on multi-parton interactions.")] = False,
-    energy: Annotated[
-        float | None, Option(metavar="TEV", help="The collision energy.  [default: 14]")
-    ] = None,
-    threads: Threads = None,
-) -> None:
-    """Simulate events with Pythia 8 or Herwig 7, and Delphes."""
-    if not (lhe or (pt and events)):
-        raise BadParameter("give --pt and --events, or --lhe.")
-    made = toptag.generate(
-        process,
-        pt=pt,
-        events=events,
-        output=output,
-        seed=seed,
-        shower=shower,
-        lhe=lhe,
-        card=card,
-        mpi=mpi,
-        energy=energy,
-        threads=threads,
-    )
-    print(f"{output}: {made.count:,} events, seed {made.seed}, cross section {made.xsec:.4g} pb")
 
 
 def extract(
