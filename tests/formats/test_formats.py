@@ -57,3 +57,28 @@ def test_swift_s_inputs_stay_as_stored_networks_learnt_them(stored):
     with np.load(Path(__file__).parent / "swift_inputs.npz") as expected:
         for name, values in toptag.Jets(stored / "jets.root")[:3].clusters().items():
             np.testing.assert_allclose(values, expected[name], rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["default", "default-R1.2"])
+def test_the_shipped_taggers_write_the_friend_trees_of_0_3_0(stored, tmp_path, name):
+    """friend_trees.npz has what 0.3.0 wrote for the events of format 1."""
+    toptag.tag(stored / "events.root", name, min_pt=50, output=tmp_path / "f.root")
+    with (
+        np.load(Path(__file__).parent / "friend_trees.npz") as expected,
+        uproot.open(tmp_path / "f.root") as file,
+    ):
+        for key in (key for key in expected if key.startswith(f"{name}/")):
+            found = flat(file["toptag"][key.partition("/")[2]].array())
+            assert found.dtype == expected[key].dtype
+            np.testing.assert_allclose(found, expected[key], rtol=1e-6, atol=1e-5, err_msg=key)
+
+
+def test_extraction_gives_the_stored_values(stored, tmp_path):
+    old = toptag.Jets(stored / "jets.root")
+    new = toptag.extract(
+        stored / "events.root", label="top", pt=old.record.pt, output=tmp_path / "j.root"
+    )
+    for name in old.columns:
+        np.testing.assert_allclose(flat(new[name]), flat(old[name]), 1e-5, 1e-6, err_msg=name)
+    for name in old.tops:
+        np.testing.assert_allclose(new.tops[name], old.tops[name], 1e-6, err_msg=name)
