@@ -7,6 +7,7 @@
 #include <ExRootAnalysis/ExRootTreeBranch.h>
 #include <ExRootAnalysis/ExRootTreeWriter.h>
 #include <Pythia8/Pythia.h>
+#include <Pythia8Plugins/PowhegHooks.h>
 #include <TDatabasePDG.h>
 #include <TFile.h>
 #include <TObjArray.h>
@@ -100,8 +101,10 @@ void simulate(const char* card_path, const char* commands, const char* output, i
   delphes.InitTask();
 
   Pythia8::Pythia pythia;
-  if (!pythia.readFile(commands) || !pythia.init())
-    throw std::runtime_error("Pythia did not start");
+  if (!pythia.readFile(commands)) throw std::runtime_error("Pythia did not accept its settings");
+  // Pythia's POWHEG settings do nothing without these hooks.
+  if (pythia.mode("POWHEG:veto")) pythia.setUserHooksPtr(std::make_shared<Pythia8::PowhegHooks>());
+  if (!pythia.init()) throw std::runtime_error("Pythia did not start");
   long made = 0;
   while (made < pythia.mode("Main:numberOfEvents") && next_event(pythia)) {
     writer.Clear();

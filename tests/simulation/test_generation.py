@@ -73,8 +73,8 @@ def test_a_card_saved_on_windows_with_a_sourced_file(tmp_path):
 
 
 def test_a_failing_generator_shows_its_log(tmp_path):
-    (tmp_path / "bad.tcl").write_text("nonsense\n")
-    with pytest.raises(toptag.Error, match='invalid command name "nonsense"'):
+    (tmp_path / "bad.tcl").write_text("module Nonsense Step {}\nset ExecutionPath Step\n")
+    with pytest.raises(toptag.Error, match=r"(?s)last lines of its log.*Nonsense"):
         toptag.generate(
             "top", pt=(550, 650), events=500, card=tmp_path / "bad.tcl", output=tmp_path / "e.root"
         )
@@ -85,6 +85,11 @@ def test_a_failing_generator_shows_its_log(tmp_path):
     ("options", "message"),
     [
         ({"energy": 1}, "cannot make jets"),
+        ({"energy": 13000}, "in TeV, not GeV"),
+        ({"energy": 900}, "in TeV, not GeV"),
+        ({"energy": float("nan")}, "in TeV"),
+        ({"pt": (0.55, 0.65)}, "in GeV, not TeV"),
+        ({"pt": (550_000, 650_000)}, "cannot make jets of 550000 GeV"),
         ({"seed": -1}, "seed"),
         ({"events": 0}, "1 or more"),
         ({"card": "no.tcl"}, "no such"),

@@ -131,7 +131,9 @@ def test_both_showers_take_an_lhe_file(lhe_file, trained, jets, tmp_path):
         (lambda text: "pt,eta\n", {}, "not an LHE file"),
         (lambda text: text, {"events": 121}, "only 120 events"),
         (lambda text: text, {"energy": 14}, "at 13 TeV"),
-        (lambda text: text.replace("\n21 -1", "\nxx -1"), {"events": 10}, "Pythia made 0 of 10"),
+        (lambda text: text, {"energy": 13000}, "at 13 TeV, not 13000 TeV"),
+        (lambda text: text.replace("\n21 -1", "\nxx -1"), {}, "event 1 is damaged"),
+        (lambda text: text.replace("\n21 -1", "\n2 -1"), {"events": 10}, "Pythia made 0 of 10"),
     ],
 )
 def test_bad_lhe_files(lhe_file, tmp_path, change, options, message):

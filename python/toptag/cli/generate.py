@@ -27,7 +27,7 @@ def generate(
     card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
     mpi: Annotated[bool, Option("--mpi", help="Switch on multi-parton interactions.")] = False,
     energy: Annotated[
-        float | None, Option(metavar="TEV", help="The collision energy.  [default: 14]")
+        float | None, Option(metavar="TEV", help="The collision energy in TeV.  [default: 14]")
     ] = None,
     threads: Threads = None,
 ) -> None:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from toptag.installation import FOLDERS
+from toptag.simulation.delphes_card import DelphesCard
 from toptag.simulation.programs import find_program
 from toptag.simulation.sample import Sample
 
@@ -24,7 +25,11 @@ def card_name(sample: Sample) -> str:
 
 
 def card_files(card: Path) -> list[Path]:
-    """The card and all that it sources."""
+    """The card and every file that it reads, such as sourced cards and pile-up events.
+
+    The names of a study's stored steps depend on this list and its order: first come the files on
+    plain "source" lines, level by level and whether or not those lines run, and then the others.
+    """
     files = [card]
     for file in files:
         for name in re.findall(
@@ -32,26 +37,36 @@ def card_files(card: Path) -> list[Path]:
         ):
             if (sourced := card.parent / name).is_file() and sourced not in files:
                 files.append(sourced)
-    return files
+    evaluated = DelphesCard.evaluate(card)
+    files += map(evaluated.sourced, evaluated.sources)
+    files += (path for _, name in evaluated.inputs for path in evaluated.candidates(name))
+    return list(dict.fromkeys(files))
 
 
 def write_card(sample: Sample, seed: int, folder: Path) -> str:
-    """Put the sample's seeded card under `folder`, and return its path from there."""
-    if sample.card is None:
-        source = stock_card(sample.stock_detector or "ATLAS")
+    """Put the sample's seeded card under `folder`, where Delphes is to run, and return its path."""
+    card, changes = sample.evaluated_card, ""
+    if card is None:
+        card = DelphesCard(stock_card(sample.stock_detector or "ATLAS"))
         names = ["atlas_changes.tcl"] * (not sample.stock_detector) + ["lean_output.tcl"]
         changes = "".join((FOLDERS["cards"] / name).read_text() for name in names)
         # Herwig's shower can split a gluon into tops.
         if sample.process not in ("qcd", "bottom") or sample.shower == "herwig" or sample.lhe:
             changes += TRUTH_BRANCH
-    else:
-        source, changes = sample.card.absolute(), ""
-    cards = folder / "cards"
-    cards.mkdir()
-    # Delphes resolves a card's "source" lines against the card's own folder.
-    for neighbour in source.parent.iterdir():
-        if neighbour != source:
-            (cards / neighbour.name).symlink_to(neighbour)
-    text = source.read_text(encoding="utf-8-sig", errors="replace")
-    (cards / source.name).write_text(f"{text}\n{changes}\nset RandomSeed {seed}\n")
-    return f"cards/{source.name}"
+    # Links with plain names need no quoting in Tcl.
+    for index, (variable, path) in enumerate(sample.card_inputs):
+        (folder / f"input-{index}").symlink_to(path)
+        changes += f"set {{{variable}}} input-{index}\n"
+    # Deep enough that no "source ../NAME" leaves `folder`.
+    depth = 1 + max((Path(name).parts.count("..") for name in card.sources), default=0)
+    copy = DelphesCard(folder.joinpath(*["toptag-card"] * depth, card.path.name))
+    for name in card.sources:
+        _copy_script(card.sourced(name), copy.sourced(name))
+    _copy_script(card.path, copy.path, f"\n{changes}\nset RandomSeed {seed}\n")
+    return str(copy.path.relative_to(folder))
+
+
+def _copy_script(original: Path, copy: Path, addition: str = "") -> None:
+    """Drops the byte order mark and line ends of Windows, on which Delphes' Tcl fails."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    copy.write_text(original.read_text(encoding="utf-8-sig", errors="replace") + addition)

@@ -52,7 +52,8 @@ def generate(
 
     `process` is "top", "qcd" or, to study other backgrounds, "bottom", "w", "z" or "higgs".
     `shower` is "pythia" or "herwig". With `lhe`, that file's events are showered: the first
-    `events`, or all. A `card` is run as it is, with all the branches that it writes.
+    `events`, or all, with the matching that MC@NLO and POWHEG files need.
+    A `card` is run as it is, with all the branches that it writes.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
     and recorded in the file.
     """
@@ -61,8 +62,11 @@ def generate(
         events = source.events if events is None else events
         if events > source.events:
             raise Error(f"{lhe}: it has only {source.events} events. Ask for no more.")
-        if energy is not None and abs(energy - source.energy) > 1e-6:
-            raise Error(f"{lhe}: its events are at {source.energy:g} TeV. Leave --energy out.")
+        if energy is not None and not abs(energy - source.energy) < 1e-6:
+            raise Error(
+                f"{lhe}: its events are at {source.energy:g} TeV, not {energy:g} TeV. "
+                "Leave --energy out."
+            )
         energy = source.energy
     if events is None or not (pt or source):
         raise Error("Give --pt and --events, or an LHE file to shower.")
@@ -121,7 +125,11 @@ def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None
         "process": sample.process,
         "shower": sample.shower,
         **(
-            {"lhe": sample.lhe.path.name, "lhe_digest": sample.lhe.digest}
+            {
+                "lhe": sample.lhe.path.name,
+                "lhe_digest": sample.lhe.digest,
+                "matching": sample.lhe.matching.scheme,
+            }
             if sample.lhe
             else {"hard_pt": sample.hard_pt}
         ),

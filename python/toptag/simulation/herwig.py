@@ -2,12 +2,14 @@
 
 import re
 
+from toptag._kernels import Error
 from toptag.simulation.detector import write_card
 from toptag.simulation.herwig_setup import installed_herwig
 from toptag.simulation.sample import Sample
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
 HEPMC_FILE = "events.hepmc"
+END_OF_LHE = "More events requested than available"
 PICOBARN_PER_NANOBARN = 1000
 # Herwig's cross section does not know that only these decays are left open.
 HADRONIC_BRANCHING = 0.666213
@@ -37,6 +39,8 @@ set /Herwig/Cuts/JetKtCut:MinKT {low}*GeV
 set /Herwig/Cuts/JetKtCut:MaxKT {high}*GeV
 """,
 }
+# As in Herwig's example LHE-POWHEG.in, no emission is harder than the event's scale. That is all
+# that POWHEG events need, and it suits leading-order ones too.
 FROM_LHE = f"""
 cd /Herwig/EventHandlers
 library LesHouches.so
@@ -64,6 +68,13 @@ set /Herwig/Shower/ShowerHandler:RestrictPhasespace Yes
 set /Herwig/Shower/PartnerFinder:PartnerMethod Random
 set /Herwig/Shower/PartnerFinder:ScaleChoice Partner
 """
+# From Herwig's example LHE-MCatNLO.in: the shower that MadGraph's subtraction terms assume.
+MCATNLO = """
+set /Herwig/Shower/KinematicsReconstructor:InitialInitialBoostOption LongTransBoost
+set /Herwig/Shower/KinematicsReconstructor:ReconstructionOption General
+set /Herwig/Shower/KinematicsReconstructor:InitialStateReconOption Rapidity
+set /Herwig/Shower/ShowerHandler:SpinCorrelations No
+"""
 NO_MPI = "set /Herwig/Shower/ShowerHandler:MPIHandler NULL\n"
 OUTPUT = f"""
 cd /Herwig/Generators
@@ -79,8 +90,9 @@ saverun shard EventGenerator
 
 
 def commands(sample: Sample) -> str:
-    source = FROM_LHE
-    if not sample.lhe:
+    if sample.lhe:
+        source = FROM_LHE + (MCATNLO if sample.lhe.matching.scheme == "MC@NLO" else "")
+    else:
         low, high = sample.hard_pt
         source = (COLLIDER + PROCESSES[sample.process]).format(
             energy=sample.energy * 1000, low=low, high=high
@@ -93,8 +105,17 @@ def simulate(job: ShardJob) -> Made:
     herwig, folder, seed = installed_herwig(job.programs), job.folder, f"--seed={job.shard.seed}"
     (folder / "shard.in").write_text(commands(job.sample))
     job.programs.run(herwig.command("read", "shard.in"), folder, environment=herwig.environment)
-    run = herwig.command("run", "shard.run", f"--numevents={job.shard.events}", seed, "--debug=1")
-    log = job.generate(run, r"event>\s*(\d+)", environment=herwig.environment)
+    # Herwig replaces a dropped LHE event with the next. If it lacks only one at the file's end, it
+    # showers the first again, whatever AllowedToReOpen says. If it lacks more, it stops with an
+    # error, having written all the others. So it is always asked for more than there are.
+    events = 2 * job.shard.events + 2 if job.sample.lhe else job.shard.events
+    run = herwig.command("run", "shard.run", f"--numevents={events}", seed, "--debug=1")
+    try:
+        log = job.generate(run, r"event>\s*(\d+)", environment=herwig.environment)
+    except Error as problem:
+        if END_OF_LHE not in str(problem):
+            raise
+        log = str(problem).partition("\n")[2]
     card = write_card(job.sample, job.shard.seed, folder)
     job.programs.run(["DelphesHepMC2", card, EVENTS_FILE, HEPMC_FILE], folder)
     (folder / HEPMC_FILE).unlink()

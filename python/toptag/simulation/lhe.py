@@ -1,39 +1,23 @@
-"""Les Houches event files, as MadGraph writes them."""
+"""An LHE file of hard processes to shower: checked as a whole, and divided among shards."""
 
-import gzip
 import hashlib
-import re
-import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from toptag._kernels import Error
-
-END = b"</LesHouchesEvents>"
-MERGED = re.compile(rb"^\s*[1-9]\s*=\s*ickkw\b", re.MULTILINE)
-
-
-def _lines(path: Path) -> Iterator[bytes]:
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-            for line in file:
-                yield line.rstrip() + b"\n"
-    except (OSError, EOFError, zlib.error) as problem:
-        raise Error(f"{path}: cannot be read ({problem}). Check the path and the file.") from None
-
-
-def _blocks(path: Path) -> Iterator[bytes]:
-    """All up to the end of the init block, and then each event."""
-    block: list[bytes] = []
-    for line in _lines(path):
-        block.append(line)
-        if line.endswith((b"</init>\n", b"</event>\n")):
-            yield b"".join(block)
-            block = []
-    if END not in b"".join(block):
-        raise Error(f"{path}: not an LHE file, or a truncated one. Copy or produce it again.")
+from toptag.simulation.lhe_format import (
+    END,
+    Event,
+    Header,
+    as_weighted,
+    blocks,
+    reweighted,
+    without_blank_lines,
+)
+from toptag.simulation.lhe_weights import Weights
+from toptag.simulation.matching import FinalStates, Matching, check_header
 
 
 @dataclass(frozen=True)
@@ -46,36 +30,51 @@ class LheFile:
     """In TeV."""
     digest: str
     """Of its events: samples with the same one share their hard process."""
+    matching: Matching
+    process_factors: dict[int, float]
+    """For the weights of those processes that the file does not mix in the right shares."""
 
     @classmethod
     def scan(cls, path: Path) -> "LheFile":
-        blocks = _blocks(path)
-        header = next(blocks, b"")
-        if MERGED.search(header):
-            raise Error(
-                f"{path}: its events need jet merging (ickkw is not 0), which toptag's showers do "
-                "not do. Shower them with MadGraph, and extract from its Delphes file."
-            )
         try:
-            init = re.split(rb"<init\b[^>]*>", header)[-1].split()
-            energy = 2e-3 * (float(init[2]) * float(init[3])) ** 0.5
-            xsec = sum(float(init[10 + 4 * process]) for process in range(int(init[9])))
+            return cls._scan(path)
+        except Error as problem:
+            raise Error(f"{path}: {problem}") from None
+
+    @classmethod
+    def _scan(cls, path: Path) -> "LheFile":
+        remaining = blocks(path)
+        try:
+            header = Header.parse(next(remaining, b""))
         except (ValueError, IndexError):
-            raise Error(f"{path}: not an LHE file (no valid init block). Check the file.") from None
+            raise Error("not an LHE file (no valid init block). Check the file.") from None
+        check_header(header)
+        weights, states = Weights(header), FinalStates(header)
         digest, count = hashlib.sha256(), 0
-        for event in blocks:
-            digest.update(event)
-            count += 1
+        for count, block in enumerate(remaining, 1):
+            try:
+                event = Event.parse(block)
+            except (ValueError, IndexError):
+                raise Error(f"event {count} is damaged. Copy or produce the file again.") from None
+            digest.update(block)
+            weights.add(event)
+            states.add(event, block)
         if not count:
-            raise Error(f"{path}: the file has no events. Check the log of the job that made it.")
-        return cls(path, count, xsec, energy, digest.hexdigest()[:16])
+            raise Error("the file has no events. Check the log of the job that made it.")
+        matching, factors = states.matching(), weights.process_factors()
+        return cls(
+            path, count, weights.xsec(), header.energy, digest.hexdigest()[:16], matching, factors
+        )
 
     def divide(self, parts: Sequence[tuple[Path, int]]) -> None:
         """Write consecutive events into files of the given lengths."""
-        blocks = _blocks(self.path)
-        header = next(blocks)
+        remaining = blocks(self.path)
+        header = as_weighted(next(remaining))
+        events = map(self._mixed, remaining) if self.process_factors else remaining
         for path, count in parts:
             with path.open("wb") as file:
-                file.write(header)
-                file.writelines(islice(blocks, count))
+                file.writelines(map(without_blank_lines, chain([header], islice(events, count))))
                 file.write(END + b"\n")
+
+    def _mixed(self, event: bytes) -> bytes:
+        return reweighted(event, self.process_factors.get(Event.parse(event).process, 1))

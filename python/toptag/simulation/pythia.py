@@ -3,6 +3,7 @@
 from toptag._kernels import Error
 from toptag.installation import FOLDERS
 from toptag.simulation.detector import write_card
+from toptag.simulation.matching import Matching
 from toptag.simulation.sample import Sample, Shard
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
@@ -29,11 +30,46 @@ PROCESSES = {
 }
 # With this power, top and QCD jets both spread from 300 to 3000 GeV at 14 TeV.
 FLATTENING = ["PhaseSpace:bias2Selection = on", "PhaseSpace:bias2SelectionPow = 5.5"]
+# From the chapter "aMC@NLO Matching" of Pythia's manual. It leaves the kind of global recoil to
+# the user, and this is the kind with which MadGraph runs Pythia.
+MCATNLO = [
+    "SpaceShower:pTmaxMatch = 1",
+    "SpaceShower:pTmaxFudge = 1",
+    "SpaceShower:MEcorrections = off",
+    "TimeShower:pTmaxMatch = 1",
+    "TimeShower:pTmaxFudge = 1",
+    "TimeShower:MEcorrections = off",
+    "TimeShower:weightGluonToQuark = 1",
+    "TimeShower:globalRecoil = on",
+    "TimeShower:globalRecoilMode = 2",
+    "TimeShower:nMaxGlobalRecoil = 1",
+    "TimeShower:nMaxGlobalBranch = 1",
+    "TimeShower:limitPTmaxGlobal = on",
+]
+# From the chapter "POWHEG Matching": the showers start at the kinematic limit, and emissions
+# harder than POWHEG's own are vetoed.
+POWHEG = [
+    "SpaceShower:pTmaxMatch = 2",
+    "TimeShower:pTmaxMatch = 2",
+    "POWHEG:veto = 1",
+    "POWHEG:vetoCount = 3",
+    "POWHEG:pTdef = 1",
+    "POWHEG:emitted = 0",
+    "POWHEG:pTemt = 0",
+    "POWHEG:pThard = 0",
+]
+
+
+def _matching_commands(matching: Matching) -> list[str]:
+    if matching.scheme == "MC@NLO":
+        return [*MCATNLO, f"TimeShower:nPartonsInBorn = {matching.born_partons}"]
+    return POWHEG if matching.scheme == "POWHEG" else []
 
 
 def commands(sample: Sample, shard: Shard) -> str:
     if sample.lhe:
         source = ["Beams:frameType = 4", f"Beams:LHEF = {LHE_FILE}"]
+        source += _matching_commands(sample.lhe.matching)
     else:
         source = [
             f"Beams:eCM = {sample.energy * 1000}",

@@ -1,16 +1,21 @@
 """What to simulate, and how it is divided into independently seeded shards."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
 from toptag._kernels import Error
 from toptag.arguments import Process, Shower, Window, checked_window
+from toptag.simulation.delphes_card import DelphesCard
 from toptag.simulation.lhe import LheFile
 
 HERWIG_PROCESSES = ("top", "qcd")
 DEFAULT_ENERGY = 14.0
+# In TeV: above every planned collider, and below any collider's energy in GeV.
+MAX_ENERGY = 150.0
+# In GeV: a window that ends here or below holds no fat jet, and was given in TeV.
+MIN_WINDOW_END = 20.0
 MAX_SHARDS = 1000
 # Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
 SEED_COUNT = 900_000
@@ -35,6 +40,9 @@ class Sample:
     """ATLAS or CMS: that card of Delphes, writing only what toptag reads."""
     flat: bool = False
     """Unweighted events that fill a wide pT range about evenly. They suit training alone."""
+    evaluated_card: DelphesCard | None = field(default=None, init=False)
+    card_inputs: tuple[tuple[str, Path], ...] = field(default=(), init=False)
+    """The card's input files by Tcl variable. Found here, since workers run in other folders."""
 
     def __post_init__(self) -> None:
         if self.process not in (known := get_args(Process)):
@@ -43,14 +51,37 @@ class Sample:
             raise Error(f"Unknown shower {self.shower!r}. Choose pythia or herwig.")
         if self.shower == "herwig" and not self.lhe and self.process not in HERWIG_PROCESSES:
             raise Error(f"Herwig makes only top and qcd here. Shower {self.process} with Pythia.")
-        low = checked_window(self.pt)[0] if self.pt else 0
-        if not 2 * low < self.energy * 1000 < math.inf:
+        if self.lhe and (needed := self.lhe.matching.shower) not in (None, self.shower):
+            raise Error(
+                f"{self.lhe.path}: its MC@NLO events are right only with the shower that they "
+                f"were made for. Give --shower {needed}."
+            )
+        self._check_units()
+        if self.card is not None:
+            card = DelphesCard.evaluate(self.card.absolute())
+            inputs = tuple((each, card.locate(each, name)) for each, name in card.inputs)
+            object.__setattr__(self, "evaluated_card", card)
+            object.__setattr__(self, "card_inputs", inputs)
+
+    def _check_units(self) -> None:
+        if not 0 < self.energy <= MAX_ENERGY:
+            raise Error(
+                f"The collision energy {self.energy:g} TeV is not between 0 and {MAX_ENERGY:g}. "
+                "Give it in TeV, not GeV: 13 for the LHC's 13,000 GeV."
+            )
+        if not self.pt:
+            return
+        low, high = checked_window(self.pt)
+        if high <= MIN_WINDOW_END:
+            raise Error(
+                f"There are no fat jets of {low:g} to {high:g} GeV. "
+                "Give the pT window in GeV, not TeV."
+            )
+        if 2 * low >= self.energy * 1000:
             raise Error(
                 f"Collisions at {self.energy:g} TeV cannot make jets of {low:g} GeV. "
                 "Give the energy in TeV and the pT window in GeV."
             )
-        if self.card is not None and not self.card.is_file():
-            raise Error(f"{self.card}: no such Delphes card. Check the path.")
 
     @property
     def label(self) -> str:
