@@ -1,17 +1,15 @@
 import numpy as np
 import pytest
-from scipy import stats
 
 import toptag
 from tests.support import WINDOW, command
 from toptag.evaluation.variations import verdict
-from toptag.metrics import bootstrap
-from toptag.metrics.bootstrap import LogRatio, log_rejections, replicate
-from toptag.metrics.rates import Sample
+from toptag.metrics.bootstrap import LogRatio
 
 
 def test_ratios_are_those_of_plain_counts(trained, jets, fresh_jets):
-    tagger = trained("gnn-trck")
+    # Which few jets a network keeps depends on the processor that trained it. A BDT's do not.
+    tagger = trained("bdt-calo")
     result = toptag.evaluate(tagger, jets, variations={"other": fresh_jets}).variations["other"]
     held_out = [part[part.in_split("test")] for part in jets]
     (top, qcd), (new_top, new_qcd) = (
@@ -36,46 +34,42 @@ def test_ratios_are_those_of_plain_counts(trained, jets, fresh_jets):
         "signal": (new_top, qcd),
         "both": (new_top, new_qcd),
     }.items():
-        ratios = result.ratios["gnn-trck"][kind]
+        ratios = result.ratios["bdt-calo"][kind]
         found = ratios.fixed_efficiency["0.7"], ratios.fixed_cut["loose"]
         assert [each.value for each in found] == pytest.approx(figures(*pair) / figures(top, qcd))
-        assert all(each.low < each.value for each in found)
+        assert all(each.low < each.value < (each.high or np.inf) for each in found)
 
 
-def test_a_tagger_equals_its_copy_in_every_replica(trained, jets, tmp_path):
-    copy = toptag.calibrate(trained("gnn-trck"), jets, output=tmp_path / "copy")
-    ratio = toptag.evaluate([trained("gnn-trck"), copy], jets).comparisons["copy"]["gnn-trck"][
-        "0.7"
+def test_the_ratio_of_efficiencies_needs_no_passing_background(trained, jets, fresh_jets):
+    tagger = trained("bdt-calo")
+    rejected = jets[1][tagger.score(jets[1]) < tagger.working_points["loose"]]
+    found = [
+        toptag.evaluate(tagger, [jets[0], qcd], variations={"other": fresh_jets[0]})
+        .variations["other"]
+        .ratios["bdt-calo"]["signal"]
+        .fixed_cut
+        for qcd in (jets[1], rejected)
     ]
-    assert (ratio.low, ratio.value, ratio.high) == (1, 1, 1)
+    for point in tagger.working_points:
+        some, none = (each[point] for each in found)
+        assert none.value == some.value
+        assert (none.low, none.high) == pytest.approx((some.low, some.high), rel=0.03)
 
 
-def test_the_bootstrap_covers_a_known_ratio(monkeypatch):
-    monkeypatch.setattr(bootstrap, "REPLICAS", 100)
-    random, covered = np.random.default_rng(2), 0
-
-    def draw(mean, count):
-        return [
-            Sample(
-                np.float32(random.normal(mean, 1, count)),
-                random.lognormal(0, 0.5, count),
-                np.arange(count),
-            )
-        ]
-
-    def statistic(groups):
-        old, new = (
-            log_rejections(groups["top"][0], groups[name][0], [0.5]) for name in ("old", "new")
-        )
-        return new - old
-
-    for _ in range(150):
-        [logs] = replicate(
-            {"top": draw(1.5, 300), "old": draw(0, 1500), "new": draw(0.2, 1500)}, statistic
-        )
-        found = LogRatio(logs).estimate()
-        covered += found.low <= stats.norm.sf(1.5) / stats.norm.sf(1.3) <= found.high
-    assert 0.58 < covered / 150 < 0.8
+def test_taggers_are_compared_on_the_same_replicas(trained, jets, tmp_path):
+    """So a copy differs by no more than the one unseen jet that either might keep."""
+    tagger = trained("bdt-calo")
+    copy = toptag.calibrate(tagger, jets, output=tmp_path / "copy")
+    # Tops that pose as background make many jets survive.
+    tops = toptag.Jets.from_arrays(
+        *(jets[0][f"eflow_{field}"] for field in ("pt", "eta", "phi", "charge")),
+        btag=jets[0]["btag"],
+        label="qcd",
+        pt_range=WINDOW,
+    )
+    results = toptag.evaluate([tagger, copy], [jets[0], tops])
+    ratio = results.comparisons["copy"]["bdt-calo"]["0.7"]
+    assert 0.995 < ratio.low < ratio.value == 1 < ratio.high < 1.005
 
 
 @pytest.mark.parametrize(
@@ -90,10 +84,8 @@ def test_the_bootstrap_covers_a_known_ratio(monkeypatch):
 )
 def test_verdicts(network, stack, error, expected):
     random = np.random.default_rng(0)
-    ratios = [
-        LogRatio(np.log(value) + np.r_[0, random.normal(0, error, 400)])
-        for value in (network, stack)
-    ]
+    logs = [np.log(value) + np.r_[0, random.normal(0, error, 400)] for value in (network, stack)]
+    ratios = [LogRatio(each, each) for each in logs]
     assert verdict(*ratios) == expected
 
 

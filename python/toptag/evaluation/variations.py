@@ -1,11 +1,8 @@
 """How taggers' figures change under another generator, and how they differ from each other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import product
 
-import numpy as np
-
-from toptag.arrays import Floats
 from toptag.evaluation.results import (
     RATIO_EFFICIENCIES,
     HardProcess,
@@ -15,11 +12,12 @@ from toptag.evaluation.results import (
     Verdict,
 )
 from toptag.jets.pool import Pool
-from toptag.metrics.bootstrap import Groups, LogRatio, log_rejections, replicate
+from toptag.metrics.bootstrap import Groups, LogRatio, Replicas, log_shares, mistag_rate
 from toptag.metrics.estimate import Estimate
 from toptag.taggers.scored import ScoredJets
 from toptag.taggers.tagger import Tagger
 
+NOMINAL = ("signal", "background")
 # Which signal and background each ratio's numerator takes.
 VARIED = {
     "background": ("signal", "varied background"),
@@ -38,20 +36,27 @@ def compare_taggers(scored: Mapping[str, ScoredJets]) -> dict[str, dict[str, dic
     if len(scored) < 2:
         return {}
 
-    def statistic(groups: Groups) -> Floats:
-        pairs = zip(groups["signal"], groups["background"], strict=True)
-        return np.array([log_rejections(*pair, RATIO_EFFICIENCIES) for pair in pairs])
+    names = list(scored)
 
-    logs, names = replicate(_nominal_groups(list(scored.values())), statistic), list(scored)
-    return {
-        names[a]: {
-            names[b]: {
-                str(efficiency): (LogRatio(logs[a, e]) - LogRatio(logs[b, e])).estimate()
-                for e, efficiency in enumerate(RATIO_EFFICIENCIES)
-            }
-            for b in range(a)
+    def measure(replicas: Replicas) -> dict[tuple[str, float], tuple[float, float]]:
+        return {
+            (name, efficiency): mistag_rate(signal, background, efficiency)
+            for name, signal, background in zip(
+                names, replicas["signal"], replicas["background"], strict=True
+            )
+            for efficiency in RATIO_EFFICIENCIES
         }
-        for a in range(1, len(names))
+
+    mistags = log_shares(_nominal_groups(list(scored.values())), measure)
+    return {
+        a: {
+            b: {
+                str(efficiency): (mistags[b, efficiency] - mistags[a, efficiency]).estimate()
+                for efficiency in RATIO_EFFICIENCIES
+            }
+            for b in names[:index]
+        }
+        for index, a in enumerate(names[1:], 1)
     }
 
 
@@ -66,57 +71,52 @@ def compare_samples(
         if not samples[0].is_empty:
             groups[f"varied {name}"] = samples
     kinds = {kind: sides for kind, sides in VARIED.items() if set(sides) <= groups.keys()}
-    cuts = [
-        tagger.working_points or nominal[name].target_cuts() for name, tagger in taggers.items()
-    ]
-
-    def statistic(groups: Groups) -> Floats:
-        """[tagger, nominal and then each kind, each efficiency and then each cut]"""
-        rows = []
-        for index, (signal_side, background_side) in product(
-            range(len(cuts)), [("signal", "background"), *kinds.values()]
-        ):
-            signal, background = groups[signal_side][index], groups[background_side][index]
-            shares = np.log([[signal.share(c), background.share(c)] for c in cuts[index].values()])
-            rows.append(
-                [
-                    *log_rejections(signal, background, RATIO_EFFICIENCIES),
-                    *(shares[:, 0] - shares[:, 1]),
-                ]
-            )
-        return np.reshape(rows, (len(cuts), len(kinds) + 1, -1))
-
-    logs = replicate(groups, statistic)
-    ratios = {
-        name: {
-            kind: [
-                LogRatio(new) - LogRatio(old)
-                for new, old in zip(logs[t, k], logs[t, 0], strict=True)
-            ]
-            for k, kind in enumerate(kinds, 1)
-        }
-        for t, name in enumerate(taggers)
+    cuts = {
+        name: tagger.working_points or nominal[name].target_cuts()
+        for name, tagger in taggers.items()
     }
+
+    def measure(replicas: Replicas) -> dict[tuple[object, ...], tuple[float, float]]:
+        shares: dict[tuple[object, ...], tuple[float, float]] = {}
+        for index, name in enumerate(taggers):
+            for sides, efficiency in product([NOMINAL, *kinds.values()], RATIO_EFFICIENCIES):
+                signal, background = (replicas[side][index] for side in sides)
+                shares[name, sides, efficiency] = mistag_rate(signal, background, efficiency)
+            for side, (point, cut) in product(replicas, cuts[name].items()):
+                shares[name, side, point] = replicas[side][index].share(cut)
+        return shares
+
+    shares = log_shares(groups, measure)
+
+    def at_efficiency(name: str, kind: str, efficiency: float) -> LogRatio:
+        return shares[name, NOMINAL, efficiency] - shares[name, kinds[kind], efficiency]
+
+    def at_cut(name: str, kind: str, point: str) -> LogRatio:
+        """The class that is not varied cancels, and so must add nothing to the interval."""
+        share = {side: shares[name, side, point] for side in groups}
+        if kind == "background":
+            return share["background"] - share["varied background"]
+        efficiency = share["varied signal"] - share["signal"]
+        if kind == "signal":
+            return efficiency
+        return efficiency - (share["varied background"] - share["background"])
+
+    def ratios(name: str, kind: str) -> Ratios:
+        return Ratios(
+            fixed_efficiency={
+                str(efficiency): at_efficiency(name, kind, efficiency).estimate()
+                for efficiency in RATIO_EFFICIENCIES
+            },
+            fixed_cut={point: at_cut(name, kind, point).estimate() for point in cuts[name]},
+        )
+
     pools = [next(iter(scored.values())).pool for scored in (nominal, varied)]
     return VariationResult(
         contained=int(pools[1].contained.sum()),
         background=int(pools[1].background.sum()),
         hard_process=hard_process(*pools),
-        ratios={
-            name: {
-                kind: _as_ratios(figures, list(own_cuts)) for kind, figures in ratios[name].items()
-            }
-            for name, own_cuts in zip(taggers, cuts, strict=True)
-        },
-        stacking=_test_stacks(taggers, ratios) if "background" in kinds else [],
-    )
-
-
-def _as_ratios(figures: Sequence[LogRatio], points: Sequence[str]) -> Ratios:
-    estimates = iter(figure.estimate() for figure in figures)
-    return Ratios(
-        fixed_efficiency={str(efficiency): next(estimates) for efficiency in RATIO_EFFICIENCIES},
-        fixed_cut=dict(zip(points, estimates, strict=True)),
+        ratios={name: {kind: ratios(name, kind) for kind in kinds} for name in taggers},
+        stacking=_test_stacks(taggers, at_efficiency) if "background" in kinds else [],
     )
 
 
@@ -147,12 +147,12 @@ def verdict(network: LogRatio, stack: LogRatio) -> Verdict:
     direction = network.sign(VERDICT_TAIL)
     reduced = direction != 0 and (network - stack).sign(VERDICT_TAIL) == direction
     # A wide interval around 1 shows no independence.
-    bounded = max(map(abs, stack.bounds(VERDICT_TAIL))) < abs(network.values[0])
+    bounded = max(map(abs, stack.bounds(VERDICT_TAIL))) < abs(network.value)
     return "confirmed" if reduced and bounded else "cannot tell"
 
 
 def _test_stacks(
-    taggers: Mapping[str, Tagger], ratios: Mapping[str, Mapping[str, Sequence[LogRatio]]]
+    taggers: Mapping[str, Tagger], ratio: Callable[[str, str, float], LogRatio]
 ) -> list[StackingTest]:
     plain = {t.network_identity: name for name, t in taggers.items() if not t.variant.bdt}
     tests = []
@@ -160,8 +160,10 @@ def _test_stacks(
         if not (tagger.variant.bdt and tagger.network_identity in plain):
             continue
         network_name = plain[tagger.network_identity]
-        for index, efficiency in enumerate(RATIO_EFFICIENCIES):
-            network, stack = (ratios[each]["background"][index] for each in (network_name, name))
+        for efficiency in RATIO_EFFICIENCIES:
+            network, stack = (
+                ratio(each, "background", efficiency) for each in (network_name, name)
+            )
             tests.append(
                 StackingTest(
                     stack=name,

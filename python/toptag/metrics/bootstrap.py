@@ -1,7 +1,14 @@
-"""Intervals of ratios, by a Poisson bootstrap over events that is paired between taggers."""
+"""Intervals of ratios, by a Bayesian bootstrap over events that is paired between taggers.
+
+Resampling alone knows only the events that were seen: if two taggers keep the same few jets, every
+replica says that they are equal. So each replica has one more, unseen event, which passes a cut or
+fails it, whichever widens the interval. For a share of unweighted events that gives the
+Clopper-Pearson interval, and for the ratio of two such shares their melded interval.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,56 +17,84 @@ from toptag.metrics.estimate import TAIL, Estimate
 from toptag.metrics.rates import Sample
 
 REPLICAS = 400
-Groups = Mapping[str, Sequence[Sample]]
-"""Independent sets of jets by name, each as scored by every tagger."""
+Key = TypeVar("Key")
+
+
+@dataclass(frozen=True)
+class Replica:
+    """A sample whose events have drawn weights."""
+
+    seen: Sample
+    unseen: float
+    """The weight of the unseen event, where the seen ones sum to 1."""
+
+    def share(self, cut: float) -> tuple[float, float]:
+        """The share that passes if the unseen event fails, and if it passes."""
+        passing, total = self.seen.share(cut), 1 + self.unseen
+        return passing / total, (passing + self.unseen) / total
 
 
 @dataclass(frozen=True)
 class LogRatio:
-    """The logarithm of a ratio: as measured, and then in each replica."""
+    """The logarithm of a share or of a ratio of shares: as measured, and then in each replica."""
 
-    values: Floats
+    lowest: Floats
+    highest: Floats
+
+    @property
+    def value(self) -> float:
+        return float(self.lowest[0])
 
     def __sub__(self, other: "LogRatio") -> "LogRatio":
         with np.errstate(invalid="ignore"):
-            return LogRatio(self.values - other.values)
+            return LogRatio(self.lowest - other.highest, self.highest - other.lowest)
 
     def bounds(self, tail: float) -> tuple[float, float]:
-        """A replica in which no jet survives on either side counts against both ends."""
-        replicas = self.values[1:]
-        low = np.quantile(np.where(np.isnan(replicas), -np.inf, replicas), tail, method="lower")
-        high = np.quantile(
-            np.where(np.isnan(replicas), np.inf, replicas), 1 - tail, method="higher"
-        )
+        low = np.quantile(self.lowest[1:], tail, method="lower")
+        high = np.quantile(self.highest[1:], 1 - tail, method="higher")
         return float(low), float(high)
 
     def sign(self, tail: float) -> int:
         """1 or -1 if the ratio lies above or below 1 beyond its interval, else 0."""
         low, high = self.bounds(tail)
-        return int(np.isfinite(self.values[0])) * ((low > 0) - (high < 0))
+        return int(np.isfinite(self.value)) * ((low > 0) - (high < 0))
 
     def estimate(self) -> Estimate:
-        if not np.isfinite(self.values[0]):
+        if not np.isfinite(self.value):
             return Estimate()
-        value, low, high = map(float, np.exp([self.values[0], *self.bounds(TAIL)]))
+        value, low, high = map(float, np.exp([self.value, *self.bounds(TAIL)]))
         return Estimate(
             value=value, low=min(low, value), high=max(high, value) if high < np.inf else None
         )
 
 
-def replicate(groups: Groups, statistic: Callable[[Groups], Floats]) -> Floats:
-    """`statistic` on the samples and then on each replica, along the last axis."""
+Groups = Mapping[str, Sequence[Sample]]
+"""Independent sets of jets by name, each as scored by every tagger."""
+Replicas = Mapping[str, Sequence[Replica]]
+"""One replica of each of those."""
+
+
+def _draw(samples: Sequence[Sample], random: np.random.Generator) -> list[Replica]:
+    """The same draw for all of `samples`, which hold the same jets."""
+    weights = random.exponential(size=samples[0].event_count)
+    # The unseen event weighs as much as one of the unweighted events that are as precise.
+    unseen = random.exponential() / (weights.mean() * samples[0].effective_size)
+    return [Replica(each.resampled(weights), unseen) for each in samples]  # type: ignore[arg-type]
+
+
+def log_shares(
+    groups: Groups, measure: Callable[[Replicas], Mapping[Key, tuple[float, float]]]
+) -> dict[Key, LogRatio]:
+    """The shares that `measure` takes, on the samples themselves and then on each replica."""
     random = np.random.default_rng(0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        results = [statistic(groups)]
-        for _ in range(REPLICAS):
-            replica = {}
-            for name, samples in groups.items():
-                counts = random.poisson(1, samples[0].event_count)
-                replica[name] = [sample.resampled(counts) for sample in samples]
-            results.append(statistic(replica))
-    return np.stack(results, axis=-1)
+    measured = measure({name: [Replica(each, 0) for each in own] for name, own in groups.items()})
+    results = [measured] + [
+        measure({name: _draw(samples, random) for name, samples in groups.items()})
+        for _ in range(REPLICAS)
+    ]
+    with np.errstate(divide="ignore"):
+        return {key: LogRatio(*np.log([each[key] for each in results]).T) for key in measured}
 
 
-def log_rejections(signal: Sample, background: Sample, efficiencies: Sequence[float]) -> Floats:
-    return -np.log([background.share(signal.cut_for(efficiency)) for efficiency in efficiencies])
+def mistag_rate(signal: Replica, background: Replica, efficiency: float) -> tuple[float, float]:
+    return background.share(signal.seen.cut_for(efficiency))
