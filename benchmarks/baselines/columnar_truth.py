@@ -28,21 +28,26 @@ class Record:
         found[:, 1:2] = np.where(last < first, last, found[:, 1:2])
         return np.where(found < 0, -1, found + self.start[index, None])
 
-    def last(self, index: Any, only_child: bool = False) -> Any:
+    def last(self, index: Any) -> Any:
         while True:
             children = self.children(index)
             same = (self.pid[children] == self.pid[index, None]) & (children >= 0)
-            moves = same.any(axis=1) & ~(only_child & (children[:, 1] >= 0))
+            moves = same.any(axis=1)
             if not moves.any():
                 return index
             index = np.where(moves, children[np.arange(len(index)), same.argmax(axis=1)], index)
 
     def momenta(self, index: Any) -> Any:
-        fields = zip(("px", "py", "pz", "E"), self.p, strict=True)
-        return ak.zip({name: p[index].astype(float) for name, p in fields}, with_name="Momentum4D")
+        """Rows of px, py, pz and E."""
+        return np.stack([p[index] for p in self.p], axis=-1, dtype=float)
 
-    def imbalance(self, parents: Any, products: Any) -> Any:
-        return sum((p[products].sum(axis=1) - p[parents]) ** 2 for p in self.p[:3])
+    def sum_of_children(self, index: Any) -> Any:
+        return self.momenta(self.children(index)).sum(axis=1)
+
+
+def vectors(momenta: Any) -> Any:
+    fields = zip(("px", "py", "pz", "E"), np.moveaxis(momenta, -1, 0), strict=True)
+    return ak.zip(dict(fields), with_name="Momentum4D")
 
 
 def heavy_particles(events: Any) -> tuple[Any, Any]:
@@ -60,16 +65,19 @@ def heavy_particles(events: Any) -> tuple[Any, Any]:
     decays = is_fermion.sum(axis=1) == 3
     tops, fermions = tops[decays], products[decays][is_fermion[decays]].reshape(-1, 3)
     hadronic = (kind[fermions] < 6).all(axis=1)
-    copies = record.last(fermions.ravel(), only_child=True).reshape(-1, 3)
-    use_copies = record.imbalance(tops, copies) < record.imbalance(tops, fermions)
-    quarks = np.where(use_copies[:, None], copies, fermions)[hadronic]
+    missing = np.linalg.norm((record.sum_of_children(tops) - record.momenta(tops))[:, :3], axis=1)
+    other_frame = np.repeat(missing > 1e-4 * record.momenta(tops)[:, 3], 3)
+    fermions = fermions.ravel()
+    take_next = (other_frame & (record.last(fermions) != fermions))[:, None]
+    quarks = np.where(take_next, record.sum_of_children(fermions), record.momenta(fermions))
 
     def by_event(index: Any, **fields: Any) -> Any:
-        rows = ak.zip({"p": record.momenta(index), **fields}, depth_limit=1)[np.argsort(index)]
-        return ak.unflatten(rows, np.bincount(record.event[index], minlength=len(events)))
+        rows = ak.zip({"p": vectors(record.momenta(index)), **fields}, depth_limit=1)
+        counts = np.bincount(record.event[index], minlength=len(events))
+        return ak.unflatten(rows[np.argsort(index)], counts)
 
     origins = np.concatenate([np.where(hadronic, 0, 1), np.array([3, 4, 2])[kind[bosons] - 23]])
     return (
         by_event(np.concatenate([tops, bosons]), origin=origins),
-        by_event(tops[hadronic], quarks=record.momenta(quarks)),
+        by_event(tops[hadronic], quarks=vectors(quarks.reshape(-1, 3, 4)[hadronic])),
     )

@@ -34,10 +34,15 @@ struct PlainTruth {
     return found;
   }
 
-  int last(int i, bool only_child = false) {
-    const auto next = children(i);
-    for (int k : next) {
-      if (pid[k] == pid[i] && (!only_child || next.size() == 1)) return last(k, only_child);
+  fastjet::PseudoJet sum_of_children(int i) {
+    fastjet::PseudoJet sum(0, 0, 0, 0);
+    for (int k : children(i)) sum += momentum(k);
+    return sum;
+  }
+
+  int last(int i) {
+    for (int k : children(i)) {
+      if (pid[k] == pid[i]) return last(k);
     }
     return i;
   }
@@ -50,16 +55,13 @@ struct PlainTruth {
       }
     }
     if (fermions.size() != 3) return;
-    Heavy first{0, momentum(top)}, copied = first;
+    Heavy hadronic{0, momentum(top)};
+    const bool other_frame = (sum_of_children(top) - hadronic.p).modp() > 1e-4 * e[top];
     for (int f : fermions) {
-      if (std::abs(pid[f]) > 10) return found.push_back({1, first.p});
-      first.quarks.push_back(momentum(f));
-      copied.quarks.push_back(momentum(last(f, true)));
+      if (std::abs(pid[f]) > 10) return found.push_back({1, hadronic.p});
+      hadronic.quarks.push_back(other_frame && last(f) != f ? sum_of_children(f) : momentum(f));
     }
-    const auto missing = [](Heavy& t) {
-      return (t.p - t.quarks[0] - t.quarks[1] - t.quarks[2]).modp();
-    };
-    found.push_back(missing(copied) < missing(first) ? copied : first);
+    found.push_back(hadronic);
   }
 
   std::vector<Heavy> read() {

@@ -11,6 +11,9 @@ namespace {
 constexpr int top = 6, z_boson = 23, w_boson = 24, higgs_boson = 25;
 // The walk through a tangled record would otherwise take a high power of its length.
 constexpr std::int64_t visits_a_particle = 100;
+// A top's daughters miss its momentum by less than 1e-7 of its energy, which is rounding, in Pythia
+// and in Herwig's own decays. In Herwig's showers of LHE files they miss it by 4e-4 to 2.
+constexpr double same_frame_imbalance = 1e-4;
 
 bool is_heavy(int pid) {
   return pid == top || pid == -top || pid == -w_boson || (pid >= z_boson && pid <= higgs_boson);
@@ -53,17 +56,16 @@ class Ancestry {
     return range;
   }
 
-  /// A daughter of the same kind. With `alone`, only one that has no siblings.
-  std::optional<int> copy_of(int index, bool alone) const {
+  /// A daughter of the same kind.
+  std::optional<int> copy_of(int index) const {
     const std::vector<int> next = daughters(index);
-    if (alone && next.size() != 1) return {};
     const auto copy = std::ranges::find(next, pid(index), [&](int i) { return pid(i); });
     return copy == next.end() ? std::nullopt : std::optional(*copy);
   }
 
-  int last_copy(int index, bool alone) const {
+  int last_copy(int index) const {
     for (std::size_t step = 0; step < record_.pid.size(); ++step) {
-      const std::optional<int> copy = copy_of(index, alone);
+      const std::optional<int> copy = copy_of(index);
       if (!copy) return index;
       index = *copy;
     }
@@ -84,31 +86,37 @@ std::vector<int> decay_products(const Ancestry& tree, int index) {
   for (const int daughter : tree.daughters(index)) {
     keep_fermion(daughter);
     if (tree.pid(daughter) != w_boson && tree.pid(daughter) != -w_boson) continue;
-    std::ranges::for_each(tree.daughters(tree.last_copy(daughter, false)), keep_fermion);
+    std::ranges::for_each(tree.daughters(tree.last_copy(daughter)), keep_fermion);
   }
   return fermions;
 }
 
-double imbalance(const Ancestry& tree, const FourVector& parent, std::span<const int> products) {
+FourVector momentum_of_daughters(const Ancestry& tree, int index) {
   FourVector total;
-  for (const int index : products) total = total + tree.momentum(index);
-  return std::hypot(total.px - parent.px, total.py - parent.py, total.pz - parent.pz);
+  for (const int daughter : tree.daughters(index)) total = total + tree.momentum(daughter);
+  return total;
+}
+
+bool decays_in_another_frame(const Ancestry& tree, int index) {
+  const FourVector p = tree.momentum(index), total = momentum_of_daughters(tree, index);
+  return std::hypot(total.px - p.px, total.py - p.py, total.pz - p.pz) > same_frame_imbalance * p.e;
 }
 
 std::optional<HeavyParticle> decaying_top(const Ancestry& tree, int index) {
-  std::vector<int> products = decay_products(tree, index);
+  const std::vector<int> products = decay_products(tree, index);
   if (products.size() != 3) return {};
   const FourVector p = tree.momentum(index);
   if (!std::ranges::all_of(products, [&](int i) { return is_quark(tree.pid(i)); })) {
     return HeavyParticle{Origin::leptonic_top, p, p.axis()};
   }
-  // Herwig boosts the products of a top decayed in an LHE file only in their next copies.
-  std::vector<int> copies;
-  for (const int product : products) copies.push_back(tree.last_copy(product, true));
-  if (imbalance(tree, p, copies) < imbalance(tree, p, products)) products = copies;
-
+  // Herwig boosts the products of a top decayed in an LHE file only in their next step: a copy,
+  // perhaps beside a gluon. Any other copy carries the shower's recoil, and is not the decay's.
+  const bool boosted_later = decays_in_another_frame(tree, index);
   HeavyParticle found{Origin::hadronic_top, p, p.axis()};
-  for (int i = 0; i < 3; ++i) found.quarks[i] = tree.momentum(products[i]).axis();
+  std::ranges::transform(products, found.quarks.begin(), [&](int quark) {
+    const bool take_next = boosted_later && tree.copy_of(quark);
+    return (take_next ? momentum_of_daughters(tree, quark) : tree.momentum(quark)).axis();
+  });
   return found;
 }
 
@@ -127,7 +135,7 @@ std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record) {
   const Ancestry tree(record);
   std::vector<HeavyParticle> found;
   for (int index = 0; index < std::ssize(record.pid); ++index) {
-    if (!is_heavy(tree.pid(index)) || tree.copy_of(index, false)) continue;
+    if (!is_heavy(tree.pid(index)) || tree.copy_of(index)) continue;
     const int kind = std::abs(tree.pid(index));
     if (kind == top) {
       if (const auto decaying = decaying_top(tree, index)) found.push_back(*decaying);
