@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -6,10 +8,14 @@ import awkward as ak
 import numpy as np
 import pytest
 import uproot
+from scipy import stats
 
 import toptag
 from benchmarks.default_tagger.samples import pile_up_card
+from tests.reference.delphes_pythia8 import run_delphes_pythia8
 from tests.support import ROOT, command, flat
+
+MODEL_CARD = ROOT / "docs" / "default-tagger.md"
 
 
 def friend(path):
@@ -36,14 +42,61 @@ def test_it_beats_a_bdt_that_was_made_for_the_jets(jets, trained, tmp_path):
     assert default > max(bdt, 0.985)
 
 
-def test_the_working_points_are_those_of_the_model_card(jets):
-    tagger = toptag.load("default")
-    top, qcd = tagger.score(jets[0][jets[0]["contained"]]), tagger.score(jets[1])
-    for (point, cut), efficiency in zip(
-        tagger.working_points.items(), (0.5, 0.7, 0.8), strict=True
-    ):
-        assert efficiency < (top >= cut).mean() < efficiency + 0.17, point
-    assert (qcd >= tagger.working_points["medium"]).mean() < 0.02
+def card_row(header, first_cell):
+    """A row of the model card, by column, from the table whose header matches `header`."""
+    for table in re.findall(r"(?:^\|.*\n)+", MODEL_CARD.read_text(), re.MULTILINE):
+        names, _, *rows = (
+            [cell.strip(" `") for cell in line.split("|")[1:-1]] for line in table.splitlines()
+        )
+        if tuple(names[:2]) == header:
+            [row] = [row for row in rows if row[0] == first_cell]
+            return dict(zip(names, row, strict=True))
+    pytest.fail(f"the model card has no table that starts with {header}")
+
+
+@pytest.mark.parametrize("name", ["default", "default-R1.2"])
+def test_the_working_points_are_those_of_the_model_card(name):
+    shipped = json.loads((ROOT / "pretrained" / name / "tagger.json").read_text())
+    row, text = card_row(("Name", "R"), name), " ".join(MODEL_CARD.read_text().split())
+    assert float(row["R"]) == shipped["jets"]["radius"]
+    assert "jets of {:g}-{:g} GeV".format(*shipped["jets"]["pt"]) in text
+    percents = re.search(r"The cuts pass (\d+), (\d+) and (\d+)%", text).groups()
+    for (point, own), percent in zip(shipped["working_points"].items(), percents, strict=True):
+        assert row[point] == f"{own['cut']:.4f}"
+        assert own["efficiency"]["value"] == pytest.approx(int(percent) / 100, abs=0.001)
+        assert toptag.load(name).working_points[point] == own["cut"]
+
+
+FLATTENED = """\
+Beams:eCM = 14000
+PartonLevel:MPI = off
+PhaseSpace:pTHatMin = 400
+PhaseSpace:pTHatMax = 1950
+PhaseSpace:bias2Selection = on
+PhaseSpace:bias2SelectionPow = 5.5
+"""
+PROCESSES = {
+    "top": "Top:gg2ttbar = on\nTop:qqbar2ttbar = on\n24:onMode = off\n24:onIfAny = 1 2 3 4 5\n",
+    "QCD": "HardQCD:all = on\nPDFinProcess:nQuarkIn = 4\n",
+}
+
+
+@pytest.mark.parametrize("kind", PROCESSES)
+def test_the_rates_are_those_of_the_model_card(tmp_path, kind):
+    """On fresh events like those of its rows for the stock ATLAS card."""
+    commands = f"Main:numberOfEvents = 400\n{FLATTENED}{PROCESSES[kind]}"
+    events = run_delphes_pythia8(commands, "ATLAS", tmp_path / "events.root")
+    for name in ("default", "default-R1.2"):
+        tagger, row = toptag.load(name), card_row((name, "top, tight"), "stock ATLAS")
+        jets = toptag.extract(
+            events, label=kind.lower(), pt=(500, 1500), radius=tagger.radius, output=tmp_path / name
+        )
+        scores = tagger.score(jets[jets["contained"]] if kind == "top" else jets)
+        assert len(scores) > 400
+        for point, cut in tagger.working_points.items():
+            stated = float(row[f"{kind}, {point}"].split()[0]) / 100
+            measured = stats.binomtest(int(np.sum(scores >= cut)), len(scores), stated)
+            assert measured.pvalue > 0.001, (name, point, stated, measured.statistic)
 
 
 def test_it_works_on_herwig_and_old_delphes(shared, tmp_path):

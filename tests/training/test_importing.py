@@ -1,4 +1,4 @@
-"""The authors' released models, which test the whole chain from outside."""
+"""Our own models in the authors' layout, and theirs, which test the whole chain from outside."""
 
 import os
 
@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import toptag
 from benchmarks.baselines.programs import tmva_reader
+from tests.reference.released_layout import write_stack, write_weights
 
 BIN = (700, 900)
 
@@ -29,6 +30,36 @@ def leading(shared, tmp_path_factory):
 
 def auc(top, qcd):
     return roc_auc_score(np.arange(len(top) + len(qcd)) < len(top), np.concatenate([top, qcd]))
+
+
+@pytest.mark.parametrize("name", ["cnn-trck", "gnn-trck", "gnn-trck+bdt-calo"])
+def test_an_imported_tagger_scores_as_its_original(trained, fresh_jets, tmp_path, name):
+    network, _, bdt = name.partition("+")
+    imported = toptag.import_released(
+        write_weights(trained(network), tmp_path / "best-val-model.pt"),
+        name=network,
+        pt=BIN,
+        stack=write_stack(trained(name), tmp_path / "weights.xml") if bdt else None,
+        output=tmp_path / "imported",
+    )
+    assert (imported.name, imported.pt, imported.radius) == (name, BIN, 0.8)
+    assert imported.working_points == {}
+    for jets in fresh_jets:
+        np.testing.assert_array_equal(
+            imported.score(jets[:60], extrapolate=True), trained(name).score(jets[:60])
+        )
+
+
+@pytest.mark.parametrize("name", ["cnn", "gnn"])
+def test_our_files_have_the_layout_of_the_authors(shared, trained, tmp_path, name):
+    ours, theirs = (
+        {key: (each.shape, each.dtype) for key, each in torch.load(path, "cpu").items()}
+        for path in (
+            write_weights(trained(f"{name}-trck"), tmp_path / "w.pt"),
+            shared / f"released_{name}_700_900.pt",
+        )
+    )
+    assert ours == theirs
 
 
 def test_the_gnn_and_its_stack(shared, leading, tmp_path):
@@ -69,8 +100,8 @@ def test_the_cnn_prefers_our_orientation(shared, leading, tmp_path):
             )
 
 
-def test_the_radius_follows_the_bin(shared, tmp_path):
-    weights = shared / "released_cnn_700_900.pt"
+def test_the_radius_follows_the_bin(trained, tmp_path):
+    weights = write_weights(trained("cnn-trck"), tmp_path / "best-val-model.pt")
     assert (
         toptag.import_released(
             weights, name="cnn-trck", pt=(300, 500), output=tmp_path / "a"

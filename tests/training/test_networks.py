@@ -8,6 +8,7 @@ from safetensors.numpy import load_file
 from sklearn.metrics import roc_auc_score
 
 import toptag
+from benchmarks.baselines.programs import tmva_reader
 from tests.support import WINDOW
 from toptag.nn import fitting, lorentznet, resnet
 from toptag.taggers.manifest import best_epoch
@@ -15,6 +16,9 @@ from toptag.taggers.variants import VARIANTS
 from toptag.training import plan
 
 SMALL = {"epochs": 2, "max_jets": 100, "batch_size": 4}
+# Rounding sends a short training another way, as another seed does. Over four seeds, the ResNets
+# reach 0.68 to 0.83 and LorentzNets 0.92 to 0.96. Guessing gives 0.50 +- 0.025.
+LEAST_AUC = {"cnn": 0.6, "gnn": 0.85, "bdt": 0.95}
 
 
 def options(**settings):
@@ -31,11 +35,26 @@ def test_there_are_the_paper_s_14():
 
 @pytest.mark.parametrize("name", [name for name in VARIANTS if name[:3] in ("bdt", "cnn", "gnn")])
 def test_every_tagger_learns(trained, fresh_jets, name):
-    top, qcd = fresh_jets[0][fresh_jets[0]["contained"]], fresh_jets[1]
-    scores = np.concatenate([trained(name).score(part) for part in (top, qcd)])
-    assert roc_auc_score(np.arange(len(scores)) < len(top), scores) > (
-        0.95 if "bdt" in name else 0.7
-    )
+    parts = fresh_jets[0][fresh_jets[0]["contained"]], fresh_jets[1]
+    is_top = np.repeat([True, False], [len(part) for part in parts])
+
+    def scores(tagger):
+        return np.concatenate([tagger.score(part) for part in parts])
+
+    tagger, (network, _, stacked) = trained(name), name.partition("+")
+    found = scores(tagger)
+    assert roc_auc_score(is_top, found) > LEAST_AUC[(stacked or name)[:3]]
+    if stacked:
+        # Its BDT would pass that on the features alone. So the network must have learnt too, and
+        # be what the BDT reads.
+        output = scores(trained(network))
+        assert roc_auc_score(is_top, output) > LEAST_AUC[network[:3]]
+        *features, last = inputs = tagger.manifest.bdt.inputs
+        assert last == "score"
+        columns = np.c_[np.concatenate([part.matrix(features) for part in parts]), output]
+        expected, _ = tmva_reader(tagger.path / "bdt.xml", inputs, columns)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=1e-6)
+        assert tagger.manifest.bdt.ranking["score"] > 0
 
 
 def test_the_schedules_are_the_paper_s():
@@ -55,7 +74,7 @@ def test_the_schedules_are_the_paper_s():
 
 
 def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_path, monkeypatch):
-    seen = {}
+    seen, seen_scores = {}, []
     run, train_bdt = fitting.Fit.run, plan.train_bdt
 
     def spy_network(fit, network):
@@ -64,6 +83,7 @@ def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_p
 
     def spy_bdt(columns, examples, folder):
         seen.setdefault("bdt", set()).update(examples.pool["key"])
+        seen_scores.append((examples.pool, columns["score"]))
         return train_bdt(columns, examples, folder)
 
     monkeypatch.setattr(fitting.Fit, "run", spy_network)
@@ -72,6 +92,8 @@ def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_p
     other = toptag.train("gnn-calo+bdt-trck", jets, output=tmp_path / "b", network=stack)
     assert min(map(len, seen.values())) > 300
     assert not seen["network"] & seen["bdt"]
+    for pool, scores in seen_scores:
+        np.testing.assert_array_equal(scores, stack.network_output(pool, None))
     assert weights(other.path) == weights(stack.path)
     assert other.manifest.bdt.inputs == (*toptag.FEATURES, "score")
     with pytest.raises(toptag.Error, match="cannot be the network of"):
@@ -158,7 +180,8 @@ toptag.cli.main()
 @pytest.mark.parametrize("name", ["gnn-calo+bdt-calo", "swift"])
 def test_two_ranks_train_one_network(jets, tmp_path, name):
     (tmp_path / "rank.py").write_text(RANK)
-    launch = ["torchrun", "--nproc-per-node=2", "--master-addr=127.0.0.1", "--master-port=29641"]
+    # With --standalone, the system picks a free port.
+    launch = ["torchrun", "--nproc-per-node=2", "--standalone", "--local-addr=127.0.0.1"]
     settings = options(epochs=2, max_jets=600, batch_size=16)
     job = [
         "rank.py",
