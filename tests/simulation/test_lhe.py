@@ -240,9 +240,16 @@ def test_herwig_repeats_no_event_for_one_that_it_drops(lhe_file, tmp_path):
 
 
 @pytest.mark.parametrize("shower", ["pythia", "herwig"])
-def test_weights_survive_a_strategy_that_would_unweight(lhe_file, tmp_path, shower):
-    init, blank_line = (" -4 1\n1.5 0.01 3 1", " -1 1\n-1 -1 -1 1"), ("<event>", "<event>\n")
-    path = real_events(lhe_file, tmp_path, init, blank_line)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [(" -4 1\n1.5 0.01 3 1", " -1 1\n-1 -1 -1 1"), ("<event>", "<event>\n")],
+        [(" -4 1\n1.5 0.01 3 1", " -4 2\n1 0 2 1\n0.7 0 3 2"), (" 1 3.0 600", " 2 3.0 600")],
+    ],
+    ids=["a strategy that unweights", "two processes"],
+)
+def test_showers_keep_the_weights(lhe_file, tmp_path, shower, changes):
+    path = real_events(lhe_file, tmp_path, *changes)
     made = toptag.generate(
         "top", lhe=path, events=6, shower=shower, seed=1, output=tmp_path / "e.root"
     )

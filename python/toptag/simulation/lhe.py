@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from toptag._kernels import Error
@@ -11,10 +11,9 @@ from toptag.simulation.lhe_format import (
     END,
     Event,
     Header,
-    as_weighted,
     blocks,
-    reweighted,
-    without_blank_lines,
+    event_for_shower,
+    header_for_shower,
 )
 from toptag.simulation.lhe_weights import Weights
 from toptag.simulation.matching import FinalStates, Matching, check_header
@@ -69,12 +68,10 @@ class LheFile:
     def divide(self, parts: Sequence[tuple[Path, int]]) -> None:
         """Write consecutive events into files of the given lengths."""
         remaining = blocks(self.path)
-        header = as_weighted(next(remaining))
-        events = map(self._mixed, remaining) if self.process_factors else remaining
+        header = header_for_shower(next(remaining), self.xsec)
+        events = (event_for_shower(block, self.process_factors) for block in remaining)
         for path, count in parts:
             with path.open("wb") as file:
-                file.writelines(map(without_blank_lines, chain([header], islice(events, count))))
+                file.write(header)
+                file.writelines(islice(events, count))
                 file.write(END + b"\n")
-
-    def _mixed(self, event: bytes) -> bytes:
-        return reweighted(event, self.process_factors.get(Event.parse(event).process, 1))

@@ -4,7 +4,7 @@ import gzip
 import math
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +13,7 @@ from toptag._kernels import Error
 
 END = b"</LesHouchesEvents>"
 INCOMING = -1
-# Each matches up to one number of the block's first line, which is its last group.
-STRATEGY = re.compile(rb"(<init(?:\s[^>]*)?>\s*(?:\S+\s+){8})(\S+)")
-WEIGHT = re.compile(rb"(<event(?:\s[^>]*)?>\s*(?:\S+\s+){2})(\S+)")
+INIT_TAG = rb"<init(?:\s[^>]*)?>"
 RUN_CARD_LINE = re.compile(r"^[ \t]*([^\s#=]+)[ \t]*=[ \t]*(\w+)[ \t]*(?:[!#].*)?$", re.MULTILINE)
 
 
@@ -66,7 +64,7 @@ class Header:
     @classmethod
     def parse(cls, block: bytes) -> "Header":
         """Raises ValueError or IndexError unless the init block is valid."""
-        init = re.split(rb"<init(?:\s[^>]*)?>", block)[1:][-1].split()
+        init = re.split(INIT_TAG, block)[1:][-1].split()
         text, strategy = block.decode(errors="replace"), abs(int(init[8]))
         if not 1 <= strategy <= 4:
             raise ValueError(strategy)
@@ -116,15 +114,21 @@ class Event:
         return cls(int(process), _finite(weight), _finite(trials[1]) if trials else None, outgoing)
 
 
-def as_weighted(header: bytes) -> bytes:
-    """The header with IDWTUP -4, under which a shower takes each event with its own weight."""
-    return STRATEGY.sub(rb"\g<1>-4", header)
+def header_for_shower(block: bytes, xsec: float) -> bytes:
+    """The header of a file with one process, numbered 1, and with IDWTUP -4.
+
+    Only then do both showers take each event with its own weight. Otherwise Pythia may unweight
+    the events, and Herwig scales each process by its largest weight.
+    """
+    start = list(re.finditer(INIT_TAG, block))[-1].end()
+    beams = b" ".join(block[start:].split()[:8])
+    return b"%s\n%s -4 1\n%.9e 0 1 1\n</init>\n" % (block[:start], beams, xsec)
 
 
-def reweighted(event: bytes, factor: float) -> bytes:
-    return WEIGHT.sub(lambda found: b"%s%.9e" % (found[1], float(found[2]) * factor), event)
-
-
-def without_blank_lines(block: bytes) -> bytes:
-    """Pythia and Herwig both fail on a blank line among the numbers."""
-    return re.sub(rb"\n\n+", b"\n", block)
+def event_for_shower(block: bytes, factors: Mapping[int, float]) -> bytes:
+    """The event as one of process 1, with its weight times its own process's factor."""
+    before, tag, body = re.split(rb"(<event(?:\s[^>]*)?>)", block)
+    count, process, weight, rest = body.split(maxsplit=3)
+    scaled = float(weight) * factors.get(int(process), 1)
+    # Pythia and Herwig both fail on a blank line among the numbers.
+    return b"%s%s\n%s 1 %r %s" % (before, tag, count, scaled, re.sub(rb"\n\n+", b"\n", rest))
