@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from toptag._kernels import Error
+from toptag.cores import default_threads
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
@@ -43,10 +44,10 @@ def checked_window(pt: Window) -> Window:
     return low, high
 
 
-def thread_count(threads: int | None) -> int:
-    """`threads`, or every core that this process may use."""
+def thread_count(threads: int | None, processes: int = 1) -> int:
+    """`threads`, or the default for each of `processes` that share this machine."""
     if threads is None:
-        return len(os.sched_getaffinity(0))
+        return default_threads(processes)
     if threads < 1:
         raise Error(f"Cannot run on {threads} threads. Give 1 or more.")
     return threads
