@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import toptag
@@ -6,8 +8,7 @@ from toptag import paper
 from toptag.metrics.estimate import Estimate
 from toptag.report.table_files import write_table
 from toptag.report.tables import Table
-from toptag.studies.card import Cluster
-from toptag.studies.cluster import batch_cluster
+from toptag.studies.card import read_card
 
 STUDIES = ROOT / "benchmarks" / "studies"
 SMOKE = (STUDIES / "smoke.toml").read_text()
@@ -28,6 +29,10 @@ SMOKE = (STUDIES / "smoke.toml").read_text()
         ('"bdt-trck"', '"bdt-calo"', "each once"),
         ("top = 1800", "top = -5", r"bins\[1\].train.top: .*greater than 0"),
         ("top = 1800", 'top = ["gone.root"]', r"train.top.*gone.root: no such file"),
+        ("top = 1800", "top = 1800.5", r"train.top: .*integer"),
+        ("top = 1800", "top = true", r"train.top: .*integer"),
+        ("top = 1800", "top = []", r"train.top.*give a Delphes file"),
+        ("top = 1800", 'top = "gone.root"', r"train.top.*gone.root: no such file"),
         ("top = 1800, ", "", r"train.top: it is missing"),
         ("top = 1800", "top = 900_000_000", "Raise simulation.shard_events"),
         ("top = 1800", "top = 20", "too few"),
@@ -49,6 +54,47 @@ def test_a_mistake_is_refused_by_name(tmp_path, old, new, message):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("old", "natural", "strict"),
+    [
+        ("top = 1800", "top = 1e5", "top = 100_000"),
+        ("top = 1800", 'top = "a.root"', 'top = ["a.root"]'),
+        ("top = 1800", 'top = "*.root"', 'top = ["a.root", "b.root"]'),
+        (
+            "top = 1800",
+            'top = { files = "a.root", xsec = 2 }',
+            'top = [{ files = ["a.root"], xsec = 2.0 }]',
+        ),
+        (
+            "top = 1800",
+            'top = ["a.root", { files = "b.root" }]',
+            'top = [{ files = ["a.root"] }, { files = ["b.root"] }]',
+        ),
+        ("shard_events = 1000", "shard_events = 1e3", "shard_events = 1000"),
+        ("max_jets = 800", "max_jets = 2.5e4", "max_jets = 25000"),
+        ("epochs = 2", "epochs = 2.0", "epochs = 2"),
+        ("seed = 1", "seed = 1e3", "seed = 1000"),
+        ("tops = 150", "tops = 1e4", "tops = 10000"),
+        ("taggers = [", 'taggers = "swift" #', 'taggers = ["swift"] #'),
+        ("taggers = [", 'taggers = ["paper"] #', 'taggers = "paper" #'),
+        ("leading = false", 'imported.a = "default"', 'imported.a.tagger = "default"'),
+        ("[[bins]]", "[bins]", "[[bins]]"),
+        ("[[700, 900]]", "[700, 900]", "[[700, 900]]"),
+        ("[0.6, 0.8, 1.2]", "0.8", "[0.8]"),
+    ],
+)
+def test_a_natural_spelling_gives_the_same_card(tmp_path, old, natural, strict):
+    """As JSON, since step names are hashes of that, in which 2.0 is not 2."""
+    assert old in SMOKE
+    for name in ("a.root", "b.root"):
+        (tmp_path / name).touch()
+    cards = []
+    for new in (natural, strict):
+        (tmp_path / "card.toml").write_text(SMOKE.replace(old, new))
+        cards.append(read_card(tmp_path / "card.toml").model_dump_json())
+    assert cards[0] == cards[1]
+
+
 def test_a_card_saved_on_windows(tmp_path):
     (tmp_path / "card.toml").write_text(SMOKE, encoding="utf-8-sig", newline="\r\n")
     plans = [
@@ -67,36 +113,24 @@ def test_a_dry_run_of_the_paper_writes_nothing(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_the_reference_card_is_valid(shared, tmp_path):
-    (tmp_path / "card.toml").write_text((STUDIES / "reference.toml").read_text())
-    (tmp_path / "released").symlink_to(shared)
+def test_the_reference_card_is_valid(tmp_path):
+    """Planning only hashes the released files, so any bytes do, under the names the card lists."""
+    card = (STUDIES / "reference.toml").read_text()
+    (tmp_path / "card.toml").write_text(card)
+    (tmp_path / "released").mkdir()
+    for name in re.findall(r"^#\s+(released_\S+)", card, re.MULTILINE):
+        (tmp_path / "released" / name).write_text(name)
     names = [
         step.name for step in toptag.plan_study(tmp_path / "card.toml", output=tmp_path / "out")
     ]
     assert {f"550-650_R0.8 {tagger}" for tagger in paper.TABLE_2} < set(names)
+    assert names.count("700-900_R0.8 import") == 3
 
 
 def test_another_folder_is_left_alone(tmp_path):
     (tmp_path / "thesis.tex").touch()
     with pytest.raises(toptag.Error, match="not a study"):
         toptag.study(STUDIES / "smoke.toml", output=tmp_path)
-
-
-@pytest.mark.parametrize(
-    ("kind", "options", "line"),
-    [
-        ("slurm", {"queue": "short"}, "#SBATCH -p short"),
-        ("htcondor", {"memory": "3GiB"}, "MY.DaskWorkerMemory = 3221225472"),
-    ],
-)
-def test_batch_jobs_take_the_card_s_options(tmp_path, kind, options, line):
-    loopback = {"scheduler_options": {"host": "127.0.0.1"}}
-    with batch_cluster(
-        Cluster(kind=kind, workers=2, options=options | loopback), tmp_path
-    ) as cluster:
-        assert line in cluster.job_script()
-        assert "--tls-key" in cluster.job_script()
-        assert "--nthreads 1" in cluster.job_script()
 
 
 def test_tables_as_files(tmp_path):

@@ -8,9 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     BeforeValidator,
     Field,
-    NonNegativeInt,
     PositiveFloat,
-    PositiveInt,
     ValidationError,
     model_validator,
 )
@@ -23,14 +21,20 @@ from toptag._kernels import (
 from toptag.arguments import Process
 from toptag.simulation.sample import DEFAULT_ENERGY, Sample
 from toptag.studies.card_values import (
+    Count,
     File,
     Files,
     FolderName,
+    Integer,
+    OneOrMore,
     Radius,
     Section,
+    Seed,
     TaggerFolder,
     TaggerName,
     Window,
+    Windows,
+    listed,
 )
 from toptag.taggers.variants import VARIANTS
 
@@ -46,14 +50,17 @@ class Slice(Section):
 class Source(Section):
     """A number of jets to simulate, or the user's Delphes files."""
 
-    jets: PositiveInt | None = None
+    jets: Count | None = None
     slices: list[Slice] = []
 
     @classmethod
     def spelt_out(cls, given: Any) -> Any:
-        if not isinstance(given, list) or not given:
+        if not isinstance(given, str | list | dict):
             return {"jets": given}
-        return {"slices": given if isinstance(given[0], dict) else [{"files": given}]}
+        entries = listed(given)
+        if not any(isinstance(entry, dict) for entry in entries):
+            return {"slices": [{"files": entries}]}
+        return {"slices": [{"files": e} if isinstance(e, str) else e for e in entries]}
 
 
 class Classes(Section):
@@ -65,7 +72,7 @@ class MixturePart(Section):
     """One kind of events among those that taggers for many kinds of file train on."""
 
     process: Process
-    jets: PositiveInt
+    jets: Count
     detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
     mpi: bool = False
 
@@ -86,6 +93,10 @@ class Imported(Section):
     name: TaggerName | None = Field(None, alias="as")
     stack: File | None = None
 
+    @classmethod
+    def spelt_out(cls, given: Any) -> Any:
+        return {"tagger": given} if isinstance(given, str) else given
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         released = (self.weights, self.name, self.stack)
@@ -95,24 +106,27 @@ class Imported(Section):
 
 
 class Training(Section):
-    max_jets: Annotated[int, Field(ge=100)] | None = None
-    epochs: PositiveInt | None = None
-    batch_size: PositiveInt | None = None
+    max_jets: Annotated[Integer, Field(ge=100)] | None = None
+    epochs: Count | None = None
+    batch_size: Count | None = None
     rate: PositiveFloat | None = None
-    seed: NonNegativeInt | None = None
+    seed: Seed | None = None
     mixed_precision: bool | None = None
     all_splits: bool | None = None
+
+
+def _with_the_paper_s(names: Any) -> list[Any]:
+    return [
+        each for name in listed(names) for each in (paper.TABLE_2 if name == "paper" else [name])
+    ]
 
 
 class Bin(Section):
     pt: Window
     chosen_radius: Radius | None = Field(None, alias="radius")
     leading: bool = True
-    taggers: Annotated[
-        list[TaggerName],
-        BeforeValidator(lambda names: list(paper.TABLE_2) if names == "paper" else names),
-    ] = []
-    imported: dict[FolderName, Imported] = {}
+    taggers: Annotated[list[TaggerName], BeforeValidator(_with_the_paper_s)] = []
+    imported: dict[FolderName, Annotated[Imported, BeforeValidator(Imported.spelt_out)]] = {}
     train: Classes | None = None
     mixture: bool = False
     """Train on the card's mixture."""
@@ -162,7 +176,7 @@ class Simulation(Section):
     energy: PositiveFloat = DEFAULT_ENERGY
     mpi: bool = False
     card: File | None = None
-    shard_events: Annotated[int, Field(ge=100)] = 5000
+    shard_events: Annotated[Integer, Field(ge=100)] = 5000
 
     def sample(self, process: str, pt: tuple[float, float], shower: str = "pythia") -> Sample:
         return Sample(process, pt, self.card, self.mpi, self.energy, shower)
@@ -171,14 +185,14 @@ class Simulation(Section):
 class TruthScan(Section):
     """Figure 1."""
 
-    tops: PositiveInt
-    bins: Annotated[list[Window], Field(min_length=1)] = list(paper.RADII)
-    radii: Annotated[list[Radius], Field(min_length=1)] = list(paper.FIGURE_1_RADII)
+    tops: Count
+    bins: Annotated[Windows, Field(min_length=1)] = list(paper.RADII)
+    radii: Annotated[OneOrMore[Radius], Field(min_length=1)] = list(paper.FIGURE_1_RADII)
 
 
 class Cluster(Section):
     kind: Literal["local", "scheduler", "slurm", "htcondor"] = "local"
-    workers: PositiveInt | None = None
+    workers: Count | None = None
     address: str | None = None
     options: dict[str, Any] = {}
 
@@ -197,12 +211,12 @@ class Cluster(Section):
 
 class Card(Section):
     title: str = "toptag study"
-    seed: NonNegativeInt = 0
+    seed: Seed = 0
     cluster: Cluster = Cluster()
     simulation: Simulation = Simulation()
     training: dict[TaggerName, Training] = {}
     mixture: list[MixturePart] = []
-    bins: list[Bin] = []
+    bins: OneOrMore[Bin] = []
     truth_scan: TruthScan | None = None
 
     @model_validator(mode="after")

@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -65,22 +65,44 @@ def _tagger(name: Any, folder: Path) -> Path:
 
 
 def _matching(patterns: Any, folder: Path) -> tuple[Path, ...]:
-    if not isinstance(patterns, list) or not all(isinstance(each, str) for each in patterns):
-        raise Error("give a list of Delphes files or patterns.")
+    patterns = listed(patterns)
+    if not patterns or not all(isinstance(each, str) for each in patterns):
+        raise Error("give a Delphes file or a pattern, or a list of them.")
     paths = expand_paths([Path(pattern).expanduser() for pattern in patterns], relative_to=folder)
     return tuple(_existing(str(path), folder) for path in paths)
+
+
+def listed(value: Any) -> list[Any]:
+    """A lone value stands for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def _whole(value: Any) -> Any:
+    """TOML reads 1e5 as a float."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _windows(value: Any) -> list[Any]:
+    values = listed(value)
+    return [values] if values and not isinstance(values[0], list) else values
 
 
 def _pair(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
+Item = TypeVar("Item")
+OneOrMore = Annotated[list[Item], BeforeValidator(listed)]
+Integer = Annotated[int, BeforeValidator(_whole)]
+Count = Annotated[Integer, Field(gt=0)]
+Seed = Annotated[Integer, Field(ge=0)]
 File = Annotated[Path, BeforeValidator(_as_value_error(_existing))]
 Window = Annotated[
     tuple[float, float],
     BeforeValidator(_pair),
     AfterValidator(_as_value_error(lambda pt, _: checked_window(pt))),
 ]
+Windows = Annotated[list[Window], BeforeValidator(_windows)]
 Radius = Annotated[float, Field(ge=MIN_RADIUS, le=MAX_RADIUS)]
 TaggerName = Annotated[
     str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
