@@ -26,6 +26,7 @@ dependencies:
   - cryptography=50.0
   - dask-jobqueue=0.9
   - distributed=2026.8
+  - filelock=4.2
   - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2.4

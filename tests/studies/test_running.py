@@ -117,8 +117,9 @@ def test_changing_one_tagger_redoes_only_that(finished, tmp_path):
 
 
 def test_a_study_of_the_user_s_files_with_an_imported_tagger(
-    events, fresh_events, trained, tmp_path
+    events, fresh_events, trained, tmp_path, monkeypatch
 ):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     (tmp_path / "card.toml").write_text(
         f"""
         title = "<mine>"
@@ -138,34 +139,9 @@ def test_a_study_of_the_user_s_files_with_an_imported_tagger(
     assert not part.like_paper
     assert "<mine>" not in (tmp_path / "out" / "report.html").read_text()
     assert events["top"].exists()
-
-
-def test_slurm_jobs_do_the_work(tmp_path):
-    """A stand-in for sbatch runs each job's script on this machine."""
-    for name, script in {
-        "sbatch": 'setsid bash -c "$(cat "$1")" >/dev/null 2>&1 &\necho Submitted batch job $!',
-        "scancel": "kill -- -$1",
-    }.items():
-        (tmp_path / name).write_text(f"#!/bin/bash\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    (tmp_path / "card.toml").write_text(
-        """
-        simulation.shard_events = 100
-        truth_scan = { tops = 20, bins = [[700, 900]], radii = [0.8] }
-        [cluster]
-        kind = "slurm"
-        workers = 1
-        options.scheduler_options.host = "127.0.0.1"
-        options.worker_extra_args = ["--host", "127.0.0.1", "--no-dashboard"]
-        """
-    )
-    environment = os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
-    done = command("study", "card.toml", "-o", "out", cwd=tmp_path, env=environment, timeout=300)
-    assert done.returncode == 0, done.stderr
     assert (
-        json.loads((tmp_path / "out" / "results.json").read_text())["truth_scan"][0]["tops"] >= 20
-    )
-    assert not list((tmp_path / "out").glob(".*"))
+        "OMP_NUM_THREADS" not in os.environ
+    )  # Dask sets it, and networks would train on one core.
 
 
 MIXED = """

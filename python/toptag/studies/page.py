@@ -14,10 +14,10 @@ from toptag.studies.results import StudyResults
 
 
 class StudyPage(Page):
-    def tables(self, named: Mapping[str, Table], prefix: str = "") -> None:
+    def tables(self, named: Mapping[str, Table]) -> None:
         for name, table in named.items():
             self.add(table)
-            write_table(table, self.folder / "tables" / f"{prefix}{name}")
+            write_table(table, self.folder / "tables" / name)
 
 
 def write_report(results: StudyResults, measured: Mapping[str, MeasuredBin], folder: Path) -> None:
@@ -30,7 +30,7 @@ def write_report(results: StudyResults, measured: Mapping[str, MeasuredBin], fol
     with plot_style():
         if results.truth_scan:
             page.section("Truth efficiency")
-            page.tables({"figure1": tables.truth_table(results)})
+            page.tables(tables.truth_tables(results))
             page.plot(
                 "figure1",
                 plots.truth_efficiency(results.truth_scan),
@@ -38,7 +38,7 @@ def write_report(results: StudyResults, measured: Mapping[str, MeasuredBin], fol
             )
         for name, part in measured.items():
             page.section(tables.bin_title(part.result))
-            page.tables(tables.bin_tables(part.result), f"{name}_")
+            page.tables(tables.bin_tables(name, part.result))
             if name == main or part.herwig:
                 caption = (
                     "ROC curves, as in Figure 3."
@@ -46,9 +46,9 @@ def write_report(results: StudyResults, measured: Mapping[str, MeasuredBin], fol
                 )
                 page.plot(f"{name}_roc", plots.showers(part), caption)
         for parts, names in tables.radius_scans(results):
-            stem = f"{parts[0].pt[0]:g}-{parts[0].pt[1]:g}_radii"
+            [stem] = by_radius = tables.radius_tables(parts, names)
             page.section(f"Radii at {parts[0].pt[0]:g}-{parts[0].pt[1]:g} GeV")
-            page.tables({stem: tables.radius_table(parts, names)})
+            page.tables(by_radius)
             for name in names:
                 figure = plots.radii([by_bin[part.pt, part.radius] for part in parts], name)
                 page.plot(f"{stem}_{name}", figure, "As in Figure 4.")
@@ -78,10 +78,7 @@ def _add_inputs(page: StudyPage, prefix: str, part: MeasuredBin) -> None:
     for name, tagger in part.taggers.items():
         bdt, network = tagger.manifest.bdt, tagger.manifest.network
         if bdt:
-            if bdt.ranking:
-                page.tables(
-                    {f"ranking_{name}": tables.ranking_table(part.result, name)}, f"{prefix}_"
-                )
+            page.tables(tables.ranking_tables(prefix, part.result, name))
             figure = feature_plots.correlation_matrices(part.nominal[name], bdt.inputs)
             page.plot(
                 f"{prefix}_correlations_{name}", figure, f"Correlations of the inputs of {name}."

@@ -4,6 +4,8 @@ from toptag.evaluation.results import Performance, VariationResult
 from toptag.metrics.estimate import Estimate
 from toptag.stored import Model
 
+RESULTS_FILE = "results.json"
+
 
 class Figures(Model):
     classifier: Performance

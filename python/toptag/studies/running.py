@@ -2,21 +2,25 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from toptag.arguments import PathLike
 from toptag.progress import progress_bar
 from toptag.studies.card import read_card
-from toptag.studies.cluster import Workers
 from toptag.studies.costs import Estimate
+from toptag.studies.folder import check_study_folder, claim_study_folder
 from toptag.studies.measuring import measure_bin, measure_truth
 from toptag.studies.page import write_report
 from toptag.studies.plan import Plan
-from toptag.studies.results import StudyResults
-from toptag.studies.steps import Step, check_study_folder, claim_study_folder
-
-RESULTS_FILE = "results.json"
+from toptag.studies.publishing import publish
+from toptag.studies.results import RESULTS_FILE, StudyResults
+from toptag.studies.steps import Step
+from toptag.studies.workers import Workers
 
 
 def plan_study(card: PathLike, *, output: PathLike) -> list[Estimate]:
@@ -31,7 +35,7 @@ def study(card: PathLike, *, output: PathLike) -> StudyResults:
     `if __name__ == "__main__":`.
     """
     plan, folder = _plan(card, output), Path(output)
-    with claim_study_folder(folder):
+    with _unwinding_on_signals(), claim_study_folder(folder) as check_claim:
         _make_taggers(plan)
         measured = {part.settings.name: measure_bin(plan, part) for part in plan.bins}
         results = StudyResults(
@@ -39,16 +43,39 @@ def study(card: PathLike, *, output: PathLike) -> StudyResults:
             bins={name: part.result for name, part in measured.items()},
             truth_scan=[measure_truth(plan, pt) for pt in plan.scans],
         )
-        draft = folder / ".draft"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        write_report(results, measured, draft)
-        _link_taggers(plan, draft / "taggers")
-        (draft / RESULTS_FILE).write_text(
-            results.model_dump_json(indent=2) + "\n", encoding="utf-8"
-        )
-        _publish(draft, folder)
+        check_claim()
+        with _draft_folder(folder) as draft:
+            write_report(results, measured, draft)
+            _link_taggers(plan, draft / "taggers")
+            (draft / RESULTS_FILE).write_text(
+                results.model_dump_json(indent=2) + "\n", encoding="utf-8"
+            )
+            check_claim()
+            publish(draft, folder, [path for part in plan.bins for path in part.taggers.values()])
     return results
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """By default these end Python on the spot, which would leave the batch jobs in the queue."""
+    with ExitStack() as handlers:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            is_main = threading.current_thread() is threading.main_thread()
+            if is_main and signal.getsignal(number) == signal.SIG_DFL:
+                signal.signal(number, lambda received, _: sys.exit(128 + received))
+                handlers.callback(signal.signal, number, signal.SIG_DFL)
+        yield
+
+
+@contextmanager
+def _draft_folder(folder: Path) -> Iterator[Path]:
+    draft = folder / ".draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.mkdir()
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
 
 
 def _plan(card: PathLike, output: PathLike) -> Plan:
@@ -91,20 +118,17 @@ def _run_on(workers: Workers, description: str, needed: Callable[[], Sequence[St
 
 
 def _link_taggers(plan: Plan, links: Path) -> None:
-    """The links are relative, so that the study can be moved."""
+    """Links into the study's own folder are relative, so that it can be moved."""
+    folder = plan.steps_folder.parent.resolve()
     for part in plan.bins:
         (links / part.settings.name).mkdir(parents=True)
         for name, path in part.taggers.items():
-            ours = path.parent == plan.steps_folder
-            target = Path(os.pardir, os.pardir, path.parent.name, path.name) if ours else path
+            if path.parent == plan.steps_folder:
+                target = Path(os.pardir, os.pardir, path.parent.name, path.name)
+            elif not (target := path.resolve()).is_relative_to(folder):
+                target = path
+            elif target == folder / links.name / part.settings.name / name:
+                continue  # The user keeps an imported tagger where its link would be.
+            else:
+                target = Path(os.pardir, os.pardir, target.relative_to(folder))
             (links / part.settings.name / name).symlink_to(target)
-
-
-def _publish(draft: Path, folder: Path) -> None:
-    """results.json goes first and comes last, so where it is, all beside it is of the same run."""
-    (folder / RESULTS_FILE).unlink(missing_ok=True)
-    for path in sorted(draft.iterdir(), key=lambda path: path.name == RESULTS_FILE):
-        if (folder / path.name).is_dir():
-            shutil.rmtree(folder / path.name)
-        path.replace(folder / path.name)
-    draft.rmdir()

@@ -185,7 +185,7 @@ def truth_table(results: StudyResults) -> Table:
     return Table("Share of hadronic tops that a jet contains, in %", header, rows, note)
 
 
-def bin_tables(part: BinResult) -> dict[str, Table]:
+def bin_tables(bin_name: str, part: BinResult) -> dict[str, Table]:
     tables = {
         "training": training_table(part),
         "classifier": rejection_table(part, "classifier"),
@@ -196,7 +196,21 @@ def bin_tables(part: BinResult) -> dict[str, Table]:
     if part.herwig:
         names = ("herwig_background", "herwig_signal", "herwig_both", "stacking")
         tables |= dict(zip(names, variation_tables("Herwig", part.herwig), strict=False))
-    return tables
+    return {f"{bin_name}_{name}": table for name, table in tables.items()}
+
+
+def ranking_tables(bin_name: str, part: BinResult, name: str) -> dict[str, Table]:
+    """None for a tagger without a ranking."""
+    ranked = part.taggers[name].ranking
+    return {f"{bin_name}_ranking_{name}": ranking_table(part, name)} if ranked else {}
+
+
+def truth_tables(results: StudyResults) -> dict[str, Table]:
+    return {"figure1": truth_table(results)} if results.truth_scan else {}
+
+
+def radius_tables(parts: Sequence[BinResult], names: Sequence[str]) -> dict[str, Table]:
+    return {f"{parts[0].pt[0]:g}-{parts[0].pt[1]:g}_radii": radius_table(parts, names)}
 
 
 def pt_tables(parts: Sequence[BinResult]) -> dict[str, Table]:
@@ -219,3 +233,15 @@ def pt_tables(parts: Sequence[BinResult]) -> dict[str, Table]:
             PERCENT,
         ),
     }
+
+
+def every_table(results: StudyResults) -> dict[str, Table]:
+    """All that a report of `results` may hold, by the name of their files."""
+    tables = truth_tables(results) | (pt_tables(parts) if (parts := pt_bins(results)) else {})
+    for bin_name, part in results.bins.items():
+        tables |= bin_tables(bin_name, part)
+        for name in part.taggers:
+            tables |= ranking_tables(bin_name, part, name)
+    for parts, names in radius_scans(results):
+        tables |= radius_tables(parts, names)
+    return tables

@@ -1,50 +1,33 @@
 """The Dask cluster that runs a study's steps."""
 
 import logging
+import os
 import shutil
 from collections.abc import Iterable
-from contextlib import ExitStack
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Self
 
+import dask.config
 import distributed
 
 from toptag._kernels import Error
 from toptag.arguments import thread_count
+from toptag.studies.batch_jobs import LEAVING_SECONDS, BatchJobs
+from toptag.studies.batch_options import NO_DASHBOARD, batch_cluster
+from toptag.studies.batch_systems import HTCondor, Slurm
 from toptag.studies.card import Cluster
 from toptag.studies.steps import Step
 
-SUBMIT_COMMANDS = {"slurm": "sbatch", "htcondor": "condor_submit"}
-# One step a job, as each keeps a core busy. The card's options go on top.
-JOB_DEFAULTS = {"cores": 1, "memory": "4GB"}
-# A scheduler always serves a status page; this keeps it local and off a fixed port.
-NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+SUBMIT_COMMANDS = {"slurm": Slurm.submit_command, "htcondor": HTCondor.submit_command}
 # A terminal sends Ctrl-C to the workers too, and each would print its tracebacks.
 END_QUIETLY = """import signal
 if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 """
-HTCONDOR_DEFAULTS = {"disk": "1GB", "job_extra_directives": {"getenv": "true"}}
-
-
-def batch_cluster(settings: Cluster, folder: Path) -> Any:
-    """The workers' temporary keys go into `folder`, which they all see."""
-    import dask_jobqueue
-
-    kind, defaults = {
-        "slurm": (dask_jobqueue.SLURMCluster, JOB_DEFAULTS),
-        "htcondor": (dask_jobqueue.HTCondorCluster, JOB_DEFAULTS | HTCONDOR_DEFAULTS),
-    }[settings.kind]
-    options = dict(settings.options)
-    options["scheduler_options"] = NO_DASHBOARD | options.get("scheduler_options", {})
-    try:
-        return kind(
-            **{"security": True, "shared_temp_directory": str(folder), **defaults, **options}
-        )
-    except (TypeError, ValueError) as problem:
-        raise Error(f"The card's cluster.options do not suit dask-jobqueue: {problem}") from None
 
 
 class Workers:
@@ -58,12 +41,28 @@ class Workers:
         self._resources = ExitStack()
         self._running: dict[Any, Step] = {}
         self._finished: SimpleQueue[Any] = SimpleQueue()
+        """Futures, or the error with which the batch jobs gave up."""
+        names = dask.config.get("distributed.nanny.pre-spawn-environ")
+        self._environment = {name: os.environ.get(name) for name in names}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+        self._restore_environment()
+
+    def _restore_environment(self) -> None:
+        """Whenever Dask starts a local worker, it sets OMP_NUM_THREADS=1 in this process too."""
+        for name, value in self._environment.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+    def _close(self, resource: Any) -> None:
+        with suppress(TimeoutError):
+            resource.close(timeout=LEAVING_SECONDS)
 
     @cached_property
     def _client(self) -> Any:
@@ -88,12 +87,17 @@ class Workers:
                 raise Error(
                     f"{submit} is not on the PATH. Run the study on a {settings.kind} submit node."
                 )
-            target = keep(batch_cluster(settings, self._folder))
-            target.adapt(minimum_jobs=0, maximum_jobs=settings.workers)
+            target = batch_cluster(settings, self._folder)
+            self._resources.callback(self._close, target)
         try:
-            return keep(distributed.Client(target, set_as_default=False))
+            client = distributed.Client(target, set_as_default=False)
         except OSError as problem:
             raise Error(f"No Dask scheduler answers ({problem}). Check cluster.address.") from None
+        self._resources.callback(self._close, client)
+        if settings.kind in SUBMIT_COMMANDS:
+            assert settings.workers
+            keep(BatchJobs(target, settings.workers, self._running.__len__, self._finished.put))
+        return client
 
     @property
     def busy(self) -> bool:
@@ -111,7 +115,13 @@ class Workers:
 
     def wait_for_any(self) -> None:
         """Dask hands the step of a worker that dies to another."""
-        future = self._finished.get()
+        future = None
+        while future is None:
+            with suppress(Empty):  # Python acts on a signal to another thread only when we wake.
+                future = self._finished.get(timeout=1)
+        self._restore_environment()
+        if isinstance(future, Exception):
+            raise future
         step = self._running.pop(future)
         try:
             future.result()
@@ -119,6 +129,11 @@ class Workers:
             raise Error(
                 f"{step.path}: every worker that took this step died. Give workers more memory "
                 "or time, and run the study again."
+            ) from None
+        except CancelledError:
+            raise Error(
+                f"{step.path}: the Dask scheduler dropped this step, or has stopped. "
+                "Run the study again once it is back."
             ) from None
         if not step.is_done:
             raise Error(
