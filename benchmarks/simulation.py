@@ -16,8 +16,8 @@ from benchmarks.measuring import in_turns, show_rates
 from toptag.simulation import pythia
 from toptag.simulation.detector import stock_card, write_card
 from toptag.simulation.sample import Sample, Shard
-from toptag.studies.harvests import JETS_FILE, Selection
-from toptag.studies.sources import run_shard
+from toptag.studies.datasets import run_shard
+from toptag.studies.extractions import JETS_FILE, Selection
 
 SHARD = Shard(seed=901, events=3000)
 

@@ -32,9 +32,9 @@ from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.muon import muon_and_adam
 from toptag.report.tables import Table
 from toptag.studies.card import read_card
-from toptag.studies.harvests import EveryRadius
-from toptag.studies.plan import Plan
-from toptag.studies.sources import jet_files
+from toptag.studies.datasets import jet_files
+from toptag.studies.extractions import EveryRadius
+from toptag.studies.plan import StudyPlan
 from toptag.training.examples import Examples
 
 TRIAL_SECONDS, SECONDS = 30, 240
@@ -150,7 +150,7 @@ def main() -> None:
     peers.install()
     torch.set_num_threads(1)
     KEPT.mkdir(exist_ok=True)
-    sources = Plan(read_card(CARD), STUDY).bins[0].sources["train"]
+    sources = StudyPlan(read_card(CARD), STUDY).bins[0].datasets["train"]
     pool = Pool.open(jet_files(sources, EveryRadius.file(0.8)))
     training = Data(pool, "train")
     validation, test = Data(pool, "validation", VALIDATION_JETS), Data(pool, "test", TEST_JETS)

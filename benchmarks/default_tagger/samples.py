@@ -11,8 +11,8 @@ from toptag._kernels import SHIPPED_TAGGERS
 from toptag.jets.pool import Pool
 from toptag.simulation.detector import card_files, stock_card
 from toptag.simulation.sample import Sample
-from toptag.studies.harvests import EveryRadius
-from toptag.studies.sources import Simulated, jet_files
+from toptag.studies.datasets import Simulated, jet_files
+from toptag.studies.extractions import EveryRadius
 from toptag.studies.steps import digest
 
 FOLDER = ROOT / "build" / "model-card"
@@ -68,10 +68,10 @@ def source(name: str, process: str) -> Simulated:
     sample = Sample(
         process, WINDOW, card, setting.mpi, stock_detector=setting.stock_detector, flat=True
     )
-    harvest = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
+    extraction = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
     events = 400 if setting.pile_up else 3000
     stream = digest("model card", name, process)
-    return Simulated(name, FOLDER, sample, harvest, setting.jets[process], events, stream)
+    return Simulated(name, FOLDER, sample, extraction, setting.jets[process], events, stream)
 
 
 def pool(name: str, processes: tuple[str, ...], radius: float) -> Pool:

@@ -12,8 +12,8 @@ import pytest
 import toptag
 from tests.support import ROOT, WINDOW, command, hear_ctrl_c
 from toptag.studies.card import read_card
-from toptag.studies.plan import Plan
-from toptag.studies.sources import jet_files
+from toptag.studies.datasets import jet_files
+from toptag.studies.plan import StudyPlan
 
 SMOKE = ROOT / "benchmarks" / "studies" / "smoke.toml"
 
@@ -45,8 +45,8 @@ def test_the_smoke_study(finished):
     assert toptag.load(finished / "taggers" / "550-650_R0.8" / "gnn-calo+bdt-calo").working_points
     assert {path.name for path in finished.rglob("*.root")} == {"jets.root"}
     assert (finished / "tables" / "figure1.tex").exists()
-    [source, _] = Plan(read_card(SMOKE), finished).bins[0].sources["train"]
-    sizes = [len(toptag.Jets(path)) for path in jet_files([source])]
+    [dataset, _] = StudyPlan(read_card(SMOKE), finished).bins[0].datasets["train"]
+    sizes = [len(toptag.Jets(path)) for path in jet_files([dataset])]
     assert sum(sizes[:-1]) < 1800 <= sum(sizes)
 
 

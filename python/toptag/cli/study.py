@@ -9,7 +9,7 @@ from typer import Argument, Option
 import toptag
 
 if TYPE_CHECKING:
-    from toptag.studies.costs import Estimate
+    from toptag.studies.costs import Cost
 
 
 def study(
@@ -21,7 +21,7 @@ def study(
 ) -> None:
     """Make the paper's tables and figures from one card."""
     if dry_run:
-        _show_estimates(toptag.plan_study(card, output=output))
+        _show_costs(toptag.plan_study(card, output=output))
         return
     from toptag.cli.terminal import show
     from toptag.studies import tables
@@ -34,7 +34,7 @@ def study(
     print(f"The report is {output / 'report.html'}")
 
 
-def _show_estimates(estimates: Sequence["Estimate"]) -> None:
+def _show_costs(costs: Sequence["Cost"]) -> None:
     from datetime import timedelta
 
     from rich.filesize import decimal
@@ -44,17 +44,17 @@ def _show_estimates(estimates: Sequence["Estimate"]) -> None:
 
     rows = [
         [
-            e.name,
-            f"{e.left:d} of {e.steps}",
-            str(timedelta(seconds=round(e.core_seconds))),
-            decimal(int(e.kept_bytes)),
+            cost.name,
+            f"{cost.left:d} of {cost.steps}",
+            str(timedelta(seconds=round(cost.core_seconds))),
+            decimal(int(cost.kept_bytes)),
         ]
-        for e in estimates
+        for cost in costs
     ]
     note = (
-        f"In all about {sum(e.core_seconds for e in estimates) / 3600:,.2f} core-hours, and "
-        f"{decimal(int(sum(e.kept_bytes for e in estimates)))} kept. Each worker needs up to "
-        f"{decimal(int(max(e.scratch_bytes for e in estimates)))} more while it runs. "
+        f"In all about {sum(cost.core_seconds for cost in costs) / 3600:,.2f} core-hours, and "
+        f"{decimal(int(sum(cost.kept_bytes for cost in costs)))} kept. Each worker needs up to "
+        f"{decimal(int(max(cost.scratch_bytes for cost in costs)))} more while it runs. "
         "The times are for a recent CPU, without a GPU."
     )
     show(Table("Steps", ["", "to do", "core time", "disk"], rows, note))

@@ -47,7 +47,7 @@ class Slice(Section):
     xsec: PositiveFloat | None = None
 
 
-class Source(Section):
+class JetRequest(Section):
     """A number of jets to simulate, or the user's Delphes files."""
 
     jets: Count | None = None
@@ -64,8 +64,8 @@ class Source(Section):
 
 
 class Classes(Section):
-    top: Annotated[Source, BeforeValidator(Source.spelt_out)]
-    qcd: Annotated[Source, BeforeValidator(Source.spelt_out)]
+    top: Annotated[JetRequest, BeforeValidator(JetRequest.spelt_out)]
+    qcd: Annotated[JetRequest, BeforeValidator(JetRequest.spelt_out)]
 
 
 class MixturePart(Section):
@@ -161,8 +161,8 @@ class Bin(Section):
             raise ValueError("a mixture has no towers. Choose taggers that read eflow jets.")
         if not (self.train or self.mixture or (self.test and not self.taggers)):
             raise ValueError("'train' is missing. Give the numbers of jets, or Delphes files.")
-        for label, source in self.train if self.train and self.taggers else ():
-            if source.jets and source.jets < MIN_TRAINING_JETS:
+        for label, request in self.train if self.train and self.taggers else ():
+            if request.jets and request.jets < MIN_TRAINING_JETS:
                 raise ValueError(
                     f"train.{label}: too few jets. Ask for {MIN_TRAINING_JETS} or more."
                 )

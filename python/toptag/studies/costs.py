@@ -33,7 +33,7 @@ USABLE_SHARE = 0.85
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Cost:
     name: str
     steps: int
     left: int
@@ -56,16 +56,16 @@ def usual_yield(sample: Sample, leading: bool) -> float:
 
 def simulation(
     name: str, steps: int, left: int, sample: Sample, events: int, jets: int, radii: int
-) -> Estimate:
+) -> Cost:
     busy = MPI_FACTOR if sample.mpi else 1
     each = busy * (
         SECONDS_PER_EVENT[sample.shower][sample.label] + max(radii, 1) * SECONDS_PER_EXTRACTION
     )
     seconds = left * (SECONDS_TO_START[sample.shower] + events * each)
     scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.label]
-    return Estimate(name, steps, left, seconds, busy * jets * BYTES_PER_JET, scratch * bool(left))
+    return Cost(name, steps, left, seconds, busy * jets * BYTES_PER_JET, scratch * bool(left))
 
 
-def extraction(name: str, steps: int, left: int, input_bytes: int) -> Estimate:
+def extraction(name: str, steps: int, left: int, input_bytes: int) -> Cost:
     events = input_bytes / STOCK_BYTES_PER_EVENT
-    return Estimate(name, steps, left, events * SECONDS_PER_EXTRACTION, events * BYTES_PER_JET)
+    return Cost(name, steps, left, events * SECONDS_PER_EXTRACTION, events * BYTES_PER_JET)

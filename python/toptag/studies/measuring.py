@@ -19,9 +19,9 @@ from toptag.metrics.estimate import Estimate
 from toptag.metrics.rates import clopper_pearson
 from toptag.simulation.sample import DEFAULT_ENERGY
 from toptag.studies.card import Simulation
-from toptag.studies.plan import BinPlan, Plan
+from toptag.studies.datasets import Simulated, jet_files
+from toptag.studies.plan import BinPlan, StudyPlan
 from toptag.studies.results import BinResult, Figures, StudyTagger, TruthResult
-from toptag.studies.sources import Simulated, jet_files
 from toptag.studies.steps import digest
 from toptag.taggers.scored import ScoredJets, score_pool
 from toptag.taggers.tagger import Tagger, load
@@ -40,13 +40,13 @@ def _is_paper_s(simulation: Simulation) -> bool:
 
 
 def _score(
-    pool: Pool, source_keys: list[str], taggers: Mapping[str, Tagger], steps: Path
+    pool: Pool, dataset_keys: list[str], taggers: Mapping[str, Tagger], steps: Path
 ) -> dict[str, ScoredJets]:
     """Networks take long to run, so their outputs are steps too."""
     selection = hashlib.sha256(pool["key"].tobytes()).hexdigest()
 
     def cached_output(tagger: Tagger, pool: Pool, threads: int | None) -> Scores:
-        path = steps / f"scores-{digest(tagger.network_identity, source_keys, selection)}.npy"
+        path = steps / f"scores-{digest(tagger.network_identity, dataset_keys, selection)}.npy"
         if not path.exists():
             with PendingOutput(path) as pending, pending.open("wb") as file:
                 np.save(file, tagger.network_output(pool, threads))
@@ -92,17 +92,17 @@ def _describe(
     )
 
 
-def measure_bin(plan: Plan, part: BinPlan) -> MeasuredBin:
+def measure_bin(plan: StudyPlan, part: BinPlan) -> MeasuredBin:
     taggers = {name: load(path) for name, path in part.taggers.items()}
-    sources = part.sources.get("test") or part.sources["train"]
-    jets = HeldOutJets.of(jet_files(sources), list(taggers.values()))
-    nominal = _score(jets.pool, [source.key for source in sources], taggers, plan.steps_folder)
+    datasets = part.datasets.get("test") or part.datasets["train"]
+    jets = HeldOutJets.of(jet_files(datasets), list(taggers.values()))
+    nominal = _score(jets.pool, [dataset.key for dataset in datasets], taggers, plan.steps_folder)
     herwig = {}
-    if varied := part.sources.get("herwig"):
+    if varied := part.datasets.get("herwig"):
         pool = jets.variation(jet_files(varied), list(taggers.values()))
-        herwig = _score(pool, [source.key for source in varied], taggers, plan.steps_folder)
+        herwig = _score(pool, [dataset.key for dataset in varied], taggers, plan.steps_folder)
     simulated = all(
-        isinstance(source, Simulated) for pair in part.sources.values() for source in pair
+        isinstance(dataset, Simulated) for pair in part.datasets.values() for dataset in pair
     )
     result = BinResult(
         pt=part.settings.pt,
@@ -121,7 +121,7 @@ def measure_bin(plan: Plan, part: BinPlan) -> MeasuredBin:
     return MeasuredBin(result, taggers, nominal, herwig)
 
 
-def measure_truth(plan: Plan, pt: Window) -> TruthResult:
+def measure_truth(plan: StudyPlan, pt: Window) -> TruthResult:
     shards = plan.scans[pt].counts()
     totals = {key: sum(counts[key] for counts in shards) for key in shards[0]}
     tops = totals.pop("found")

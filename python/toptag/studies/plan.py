@@ -12,8 +12,8 @@ from toptag.jets.table import Jets
 from toptag.simulation.sample import Sample
 from toptag.studies import costs
 from toptag.studies.card import Bin, Card, Classes, Imported, Training
-from toptag.studies.harvests import JETS_FILE, EveryRadius, Harvest, RadiusScan, Selection
-from toptag.studies.sources import Simulated, Source, Supplied, jet_files
+from toptag.studies.datasets import Dataset, Simulated, Supplied, jet_files
+from toptag.studies.extractions import JETS_FILE, EveryRadius, Extraction, RadiusScan, Selection
 from toptag.studies.steps import Step, digest, fingerprint
 from toptag.taggers.tagger import load
 from toptag.taggers.variants import VARIANTS
@@ -42,10 +42,10 @@ class Trained:
 
     name: str
     path: Path
-    sources: Sequence[Source]
+    datasets: Sequence[Dataset]
     options: Mapping[str, Any]
     jets_file: str
-    """Its name in each of the sources' steps."""
+    """Its name in each of the datasets' steps."""
     leading: bool
     """Whether the leading jets must still be picked from those."""
 
@@ -56,22 +56,22 @@ class Trained:
     def step(self) -> Step:
         # A BDT shares its machine with the other workers.
         options = self.options if self.is_network else {**self.options, "threads": 1}
-        files = jet_files(self.sources, self.jets_file)
+        files = jet_files(self.datasets, self.jets_file)
         return Step(self.path, partial(_train, self.name, files, self.leading, options))
 
 
 @dataclass
 class BinPlan:
     settings: Bin
-    sources: dict[str, list[Source]] = field(default_factory=dict)
-    """By role: the top source, then the QCD one; or the parts of the mixture."""
+    datasets: dict[str, list[Dataset]] = field(default_factory=dict)
+    """By role: the top dataset, then the QCD one; or the parts of the mixture."""
     trained: dict[str, Trained] = field(default_factory=dict)
     """With the networks that only a stack asks for."""
     imports: list[Step] = field(default_factory=list)
     taggers: dict[str, Path] = field(default_factory=dict)
 
 
-class Plan:
+class StudyPlan:
     def __init__(self, card: Card, folder: Path) -> None:
         self.card = card
         self.steps_folder = folder.absolute() / "steps"
@@ -86,45 +86,49 @@ class Plan:
                 self.scans[pt] = self._simulated(
                     name, card.simulation.sample("top", pt), RadiusScan(pt, scan.radii), scan.tops
                 )
-        seeds = [source.seed for source in self.sources() if isinstance(source, Simulated)]
+        seeds = [dataset.seed for dataset in self.datasets() if isinstance(dataset, Simulated)]
         if len(set(seeds)) < len(seeds):
             raise Error("Two samples of the card drew the same seed. Change its seed.")
 
-    def sources(self) -> list[Source]:
+    def datasets(self) -> list[Dataset]:
         in_bins = [
-            source for each in self.bins for pair in each.sources.values() for source in pair
+            dataset for each in self.bins for pair in each.datasets.values() for dataset in pair
         ]
-        return list({source.name: source for source in (*in_bins, *self.scans.values())}.values())
+        return list(
+            {dataset.name: dataset for dataset in (*in_bins, *self.scans.values())}.values()
+        )
 
-    def _simulated(self, name: str, sample: Sample, harvest: Harvest, wanted: int) -> Simulated:
+    def _simulated(
+        self, name: str, sample: Sample, extraction: Extraction, wanted: int
+    ) -> Simulated:
         events, stream = self.card.simulation.shard_events, digest(self.card.seed, name)
-        return Simulated(name, self.steps_folder, sample, harvest, wanted, events, stream)
+        return Simulated(name, self.steps_folder, sample, extraction, wanted, events, stream)
 
-    def _plan_mixture(self) -> Iterator[Source]:
+    def _plan_mixture(self) -> Iterator[Dataset]:
         users = [settings for settings in self.card.bins if settings.mixture]
         for part in self.card.mixture:
             sample = part.sample(users[0].pt, self.card.simulation.energy)
-            harvest = EveryRadius(
+            extraction = EveryRadius(
                 sample.label, users[0].pt, list(dict.fromkeys(each.radius for each in users))
             )
-            yield self._simulated(part.name, sample, harvest, part.jets)
+            yield self._simulated(part.name, sample, extraction, part.jets)
 
-    def _sources(self, settings: Bin, role: str, classes: Classes) -> Iterator[Source]:
-        for label, source in classes:
+    def _datasets(self, settings: Bin, role: str, classes: Classes) -> Iterator[Dataset]:
+        for label, request in classes:
             name = f"{settings.name} {role} {label}"
             selection = Selection(label, settings.pt, settings.radius, settings.leading)
-            if source.jets:
+            if request.jets:
                 shower = "herwig" if role == "herwig" else "pythia"
                 sample = self.card.simulation.sample(label, settings.pt, shower)
-                yield self._simulated(name, sample, selection, source.jets)
+                yield self._simulated(name, sample, selection, request.jets)
             else:
-                yield Supplied(name, self.steps_folder, source.slices, selection)
+                yield Supplied(name, self.steps_folder, request.slices, selection)
 
     def _plan_bin(self, settings: Bin) -> BinPlan:
         plan = BinPlan(settings, {"train": self._mixture} if settings.mixture else {})
         for role in ROLES:
             if classes := getattr(settings, role):
-                plan.sources[role] = list(self._sources(settings, role, classes))
+                plan.datasets[role] = list(self._datasets(settings, role, classes))
         for name in settings.taggers:
             plan.taggers[name] = self._plan_tagger(plan, name).path
         for name, imported in settings.imported.items():
@@ -132,12 +136,12 @@ class Plan:
         return plan
 
     def _plan_tagger(self, plan: BinPlan, name: str) -> Trained:
-        variant, sources = VARIANTS[name], plan.sources["train"]
+        variant, datasets = VARIANTS[name], plan.datasets["train"]
         settings = plan.settings
         options: dict[str, Any] = {}
         for table in (self.card.training, settings.training):
             options |= table.get(name, Training()).model_dump(exclude_none=True)
-        identity = [name, [source.key for source in sources], dict(options)]
+        identity = [name, [dataset.key for dataset in datasets], dict(options)]
         jets_file = EveryRadius.file(settings.radius) if settings.mixture else JETS_FILE
         leading = settings.mixture and settings.leading
         identity += [jets_file] * settings.mixture + ["leading"] * leading
@@ -150,7 +154,7 @@ class Plan:
             identity.append(options["start"].name)
         path = self.steps_folder / f"{name}-{digest(identity)}"
         return plan.trained.setdefault(
-            name, Trained(name, path, sources, options, jets_file, leading)
+            name, Trained(name, path, datasets, options, jets_file, leading)
         )
 
     def _plan_import(self, plan: BinPlan, imported: Imported) -> Path:
@@ -172,12 +176,12 @@ class Plan:
         plan.imports.append(Step(path, lambda output: work(output=output)))
         return path
 
-    def estimates(self) -> list[costs.Estimate]:
-        estimates = [source.estimate() for source in self.sources()]
+    def remaining_costs(self) -> list[costs.Cost]:
+        remaining = [dataset.cost() for dataset in self.datasets()]
         for plan in self.bins:
             jets = {
-                role: sum(source.expected_jets for source in pair)
-                for role, pair in plan.sources.items()
+                role: sum(dataset.expected_jets for dataset in pair)
+                for role, pair in plan.datasets.items()
             }
             tested = jets.get("test", SPLIT_SHARES["test"] * jets.get("train", 0)) + jets.get(
                 "herwig", 0
@@ -185,8 +189,8 @@ class Plan:
             for name, tagger in plan.trained.items():
                 left = not tagger.path.exists()
                 seconds = _training_seconds(tagger, costs.USABLE_SHARE * jets["train"], tested)
-                estimates.append(
-                    costs.Estimate(
+                remaining.append(
+                    costs.Cost(
                         f"{plan.settings.name} {name}",
                         1,
                         left,
@@ -197,8 +201,8 @@ class Plan:
             for step in plan.imports:
                 left = not step.is_done
                 seconds = tested * max(scoring for _, scoring in costs.SECONDS_PER_JET.values())
-                estimates.append(
-                    costs.Estimate(
+                remaining.append(
+                    costs.Cost(
                         f"{plan.settings.name} import",
                         1,
                         left,
@@ -206,7 +210,7 @@ class Plan:
                         left * costs.TAGGER_BYTES,
                     )
                 )
-        return estimates
+        return remaining
 
 
 def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:

@@ -12,20 +12,20 @@ from pathlib import Path
 from toptag.arguments import PathLike
 from toptag.progress import progress_bar
 from toptag.studies.card import read_card
-from toptag.studies.costs import Estimate
+from toptag.studies.costs import Cost
 from toptag.studies.folder import check_study_folder, claim_study_folder
 from toptag.studies.measuring import measure_bin, measure_truth
-from toptag.studies.page import write_report
-from toptag.studies.plan import Plan
+from toptag.studies.plan import StudyPlan
 from toptag.studies.publishing import publish
+from toptag.studies.report import write_report
 from toptag.studies.results import RESULTS_FILE, StudyResults
 from toptag.studies.steps import Step
 from toptag.studies.workers import Workers
 
 
-def plan_study(card: PathLike, *, output: PathLike) -> list[Estimate]:
+def plan_study(card: PathLike, *, output: PathLike) -> list[Cost]:
     """What `study` would still have to do, with its time and disk. Nothing is written."""
-    return _plan(card, output).estimates()
+    return _plan(card, output).remaining_costs()
 
 
 def study(card: PathLike, *, output: PathLike) -> StudyResults:
@@ -78,18 +78,18 @@ def _draft_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _plan(card: PathLike, output: PathLike) -> Plan:
-    plan = Plan(read_card(Path(card)), Path(output))
+def _plan(card: PathLike, output: PathLike) -> StudyPlan:
+    plan = StudyPlan(read_card(Path(card)), Path(output))
     check_study_folder(Path(output))
     return plan
 
 
-def _make_taggers(plan: Plan) -> None:
+def _make_taggers(plan: StudyPlan) -> None:
     trained = [tagger for part in plan.bins for tagger in part.trained.values()]
     _run_here([step for part in plan.bins for step in part.imports])
     with Workers(plan.card.cluster, plan.steps_folder.parent) as workers:
         _run_on(
-            workers, "Making jets", lambda: [step for s in plan.sources() for step in s.steps()]
+            workers, "Making jets", lambda: [step for s in plan.datasets() for step in s.steps()]
         )
         # Networks train here, where the GPU is.
         _run_here([tagger.step() for tagger in trained if tagger.is_network])
@@ -117,7 +117,7 @@ def _run_on(workers: Workers, description: str, needed: Callable[[], Sequence[St
                 return
 
 
-def _link_taggers(plan: Plan, links: Path) -> None:
+def _link_taggers(plan: StudyPlan, links: Path) -> None:
     """Links into the study's own folder are relative, so that it can be moved."""
     folder = plan.steps_folder.parent.resolve()
     for part in plan.bins:

@@ -16,13 +16,13 @@ from toptag.simulation.sample import MAX_SHARDS, SEED_COUNT, Sample, Shard, shar
 from toptag.simulation.shard import EVENTS_FILE, LZ4, ShardJob
 from toptag.studies import costs
 from toptag.studies.card import Slice
-from toptag.studies.harvests import JETS_FILE, Counts, Harvest, RadiusScan, Selection
+from toptag.studies.extractions import JETS_FILE, Counts, Extraction, RadiusScan, Selection
 from toptag.studies.steps import Step, digest, fingerprint, new_folder
 
 COUNTS_FILE = "counts.json"
 
 
-class Source(Protocol):
+class Dataset(Protocol):
     @property
     def name(self) -> str: ...
     @property
@@ -34,21 +34,21 @@ class Source(Protocol):
     def steps(self) -> list[Step]:
         """The steps that it is now known or expected to need. When all are done, so is it."""
 
-    def estimate(self) -> costs.Estimate: ...
+    def cost(self) -> costs.Cost: ...
 
 
 def run_shard(
     sample: Sample,
     shard: Shard,
     seed: int,
-    harvest: Callable[[Sequence[Path], Path], Counts],
+    extraction: Callable[[Sequence[Path], Path], Counts],
     path: Path,
 ) -> None:
     # The events lie beside the step's folder, in scratch space that goes when the step ends.
     with new_folder(path) as folder, Programs() as programs:
         made = simulate(ShardJob(sample, shard, folder.parent, programs, LZ4))
         record_generation(folder.parent / EVENTS_FILE, sample, seed, made)
-        counts = harvest([folder.parent / EVENTS_FILE], folder)
+        counts = extraction([folder.parent / EVENTS_FILE], folder)
         (folder / COUNTS_FILE).write_text(json.dumps(counts))
 
 
@@ -62,7 +62,7 @@ class Simulated:
     name: str
     steps_folder: Path
     sample: Sample
-    harvest: Harvest
+    extraction: Extraction
     wanted: int
     shard_events: int
     stream: str
@@ -75,7 +75,7 @@ class Simulated:
         mixed = [sample.stock_detector, "flat"] if sample.flat else []
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.harvest), self.shard_events, self.seed, *mixed,
+            vars(self.extraction), self.shard_events, self.seed, *mixed,
         )  # fmt: skip
         self.steps()
 
@@ -97,7 +97,7 @@ class Simulated:
         if step is None:
             shard = Shard(shard_seed(self.seed, index), self.shard_events)
             path = self.steps_folder / f"shard-{self._series}-{index}"
-            step = Step(path, partial(run_shard, self.sample, shard, self.seed, self.harvest))
+            step = Step(path, partial(run_shard, self.sample, shard, self.seed, self.extraction))
         if counts is None and step.is_done:
             counts = json.loads((step.path / COUNTS_FILE).read_text())
         self._known[index] = step, counts
@@ -106,7 +106,7 @@ class Simulated:
     def steps(self) -> list[Step]:
         # The usual yield counts as one shard's worth of evidence, until the real ones outweigh it.
         seen = [counts["found"] for _, counts in self._known.values() if counts]
-        leading = isinstance(self.harvest, Selection) and self.harvest.leading
+        leading = isinstance(self.extraction, Selection) and self.extraction.leading
         usual = costs.usual_yield(self.sample, leading) * self.shard_events
         expected = (usual + sum(seen)) / (1 + len(seen))
         steps: list[Step] = []
@@ -126,10 +126,10 @@ class Simulated:
     def counts(self) -> list[Counts]:
         return [counts for index in range(len(self.steps())) if (counts := self._shard(index)[1])]
 
-    def estimate(self) -> costs.Estimate:
+    def cost(self) -> costs.Cost:
         steps = self.steps()
         left = sum(not step.is_done for step in steps)
-        radii = len(self.harvest.radii) if isinstance(self.harvest, RadiusScan) else 0
+        radii = len(self.extraction.radii) if isinstance(self.extraction, RadiusScan) else 0
         jets = 0 if radii else self.wanted * left // len(steps)
         return costs.simulation(
             self.name, len(steps), left, self.sample, self.shard_events, jets, radii
@@ -161,7 +161,7 @@ class Supplied:
     def steps(self) -> list[Step]:
         return self._steps
 
-    def estimate(self) -> costs.Estimate:
+    def cost(self) -> costs.Cost:
         left = [
             part for part, step in zip(self._slices, self._steps, strict=True) if not step.is_done
         ]
@@ -169,5 +169,5 @@ class Supplied:
         return costs.extraction(self.name, len(self._steps), len(left), size)
 
 
-def jet_files(sources: Sequence[Source], name: str = JETS_FILE) -> list[Path]:
-    return [step.path / name for source in sources for step in source.steps()]
+def jet_files(datasets: Sequence[Dataset], name: str = JETS_FILE) -> list[Path]:
+    return [step.path / name for dataset in datasets for step in dataset.steps()]

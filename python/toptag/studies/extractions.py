@@ -83,4 +83,4 @@ class RadiusScan:
         return counts
 
 
-Harvest = Selection | EveryRadius | RadiusScan
+Extraction = Selection | EveryRadius | RadiusScan
