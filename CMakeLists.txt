@@ -18,13 +18,18 @@ include_directories(cpp/include cpp/src)
 find_package(Python COMPONENTS Interpreter Development.Module REQUIRED)
 find_package(pybind11 CONFIG REQUIRED)
 
-# One library per layer, each linked to the one below: io -> tagger -> jets -> kernels.
-function(add_layer name)
-  cmake_parse_arguments(layer "" "" "SOURCES;BELOW;USES" ${ARGN})
-  add_library(${name} SHARED ${layer_SOURCES})
-  target_link_libraries(${name} PUBLIC ${layer_BELOW} PRIVATE ${layer_USES})
-  target_link_options(${name} PRIVATE LINKER:--no-undefined)
-  install(TARGETS ${name} DESTINATION toptag/lib)
+find_path(JSON_INCLUDE_DIR nlohmann/json.hpp PATH_SUFFIXES nlohmann_json/include REQUIRED)
+include_directories(SYSTEM ${JSON_INCLUDE_DIR})
+
+# Each folder of cpp/src is a library that links only to those BELOW it.
+function(add_layer folder)
+  cmake_parse_arguments(layer "" "" "BELOW;USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS cpp/src/${folder}/*.cpp)
+  add_library(${folder} SHARED ${sources})
+  set_target_properties(${folder} PROPERTIES OUTPUT_NAME toptag_${folder})
+  target_link_libraries(${folder} PUBLIC ${layer_BELOW} PRIVATE ${layer_USES})
+  target_link_options(${folder} PRIVATE LINKER:--no-undefined)
+  install(TARGETS ${folder} DESTINATION toptag/lib)
 endfunction()
 
 function(add_extension name layer)
@@ -35,29 +40,30 @@ function(add_extension name layer)
 endfunction()
 
 function(add_instruction_set name)
-  file(GLOB sources CONFIGURE_DEPENDS cpp/src/kernels/simd/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS cpp/src/simd/loops/*.cpp)
   add_library(simd_${name} OBJECT ${sources})
   target_compile_definitions(simd_${name} PRIVATE TOPTAG_ISA=${name} TOPTAG_ISA_NAME="${name}")
   target_compile_options(simd_${name} PRIVATE ${ARGN})
-  target_link_libraries(toptag_kernels PRIVATE simd_${name})
+  target_link_libraries(simd PRIVATE simd_${name})
 endfunction()
 
-foreach(layer kernels jets tagger io)
-  file(GLOB ${layer}_sources CONFIGURE_DEPENDS cpp/src/${layer}/*.cpp)
-endforeach()
-
-add_layer(toptag_kernels SOURCES ${kernels_sources} USES ${CMAKE_DL_LIBS})
+add_layer(base USES ${CMAKE_DL_LIBS})
+add_layer(simd)
+add_layer(kinematics BELOW simd)
+add_layer(formats BELOW base)
+add_layer(inputs BELOW formats kinematics)
+add_layer(scoring BELOW inputs)
 add_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_instruction_set(avx2 -march=x86-64-v3)
   add_instruction_set(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
   add_instruction_set(avx512bf16 -march=x86-64-v4 -mprefer-vector-width=512 -mavx512bf16)
 endif()
-set_source_files_properties(cpp/src/kernels/simd/messages.cpp cpp/src/kernels/simd/winograd.cpp
+set_source_files_properties(cpp/src/simd/loops/messages.cpp cpp/src/simd/loops/winograd.cpp
   PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
-add_extension(kernels toptag_kernels)
+add_extension(base scoring)
 find_package(OpenMP REQUIRED)
-target_link_libraries(_kernels PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(_base PRIVATE OpenMP::OpenMP_CXX)
 
 install(DIRECTORY cards/ benchmarks/studies/ DESTINATION toptag/cards
   FILES_MATCHING PATTERN *.tcl PATTERN *.toml PATTERN released EXCLUDE)
@@ -75,23 +81,22 @@ if(NOT ROOT_FOUND)
 endif()
 include(cmake/PrivateFastJet.cmake)
 find_package(libdeflate REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(onnxruntime REQUIRED)
 find_package(pugixml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 set(CMAKE_CXX_STANDARD 23)
 
-add_layer(toptag_jets SOURCES ${jets_sources} BELOW toptag_kernels USES toptag_fastjet)
-add_layer(toptag_tagger SOURCES ${tagger_sources} BELOW toptag_jets
-  USES libdeflate::libdeflate_shared nlohmann_json::nlohmann_json pugixml::pugixml
-       onnxruntime::onnxruntime)
-list(FILTER io_sources EXCLUDE REGEX bdt_training)
-add_layer(toptag SOURCES ${io_sources} BELOW toptag_tagger
-  USES ROOT::Tree ROOT::ROOTDataFrame libdeflate::libdeflate_shared nlohmann_json::nlohmann_json
-       ${XXHASH_LIBRARY})
-add_layer(toptag_tmva SOURCES cpp/src/io/bdt_training.cpp BELOW toptag_kernels USES ROOT::TMVA)
-add_extension(core toptag)
-add_extension(tmva toptag_tmva)
+add_layer(jets BELOW formats kinematics USES toptag_fastjet)
+add_layer(tagger BELOW jets scoring
+  USES libdeflate::libdeflate_shared pugixml::pugixml onnxruntime::onnxruntime)
+add_layer(delphes BELOW jets ROOT::Tree ROOT::ROOTDataFrame
+  USES libdeflate::libdeflate_shared ${XXHASH_LIBRARY})
+add_layer(jobs BELOW delphes tagger USES libdeflate::libdeflate_shared)
+set_target_properties(jobs PROPERTIES OUTPUT_NAME toptag)
+# Apart from the other jobs, so that they do not wait for TMVA to load.
+add_layer(tmva BELOW base USES ROOT::TMVA)
+add_extension(core jobs)
+add_extension(tmva tmva)
 install(DIRECTORY cpp/include macros DESTINATION toptag)
 install(FILES cmake/toptagConfig.cmake DESTINATION toptag/lib/cmake/toptag)
 

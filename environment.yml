@@ -9,6 +9,7 @@ dependencies:
   - delphes=3.5.1
   - pythia8=8.312
   - fastjet-cxx-devel=3.5.2
+  - tk=8.6
   # C++ core
   - cxx-compiler=1.11.0
   - cmake=4.4
@@ -52,3 +53,6 @@ dependencies:
   - pip:
       - fastjet==3.5.2.0
       - import-linter==2.18
+      # conda-forge's are too old for this Torch.
+      - onnx-ir==1.1.0
+      - onnxscript==0.7.2

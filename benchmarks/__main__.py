@@ -4,7 +4,7 @@ import argparse
 import os
 from importlib import import_module
 
-from toptag._kernels import instruction_set
+from toptag._base import instruction_set
 
 SUITES = ("simulation", "extraction", "bdt", "networks", "tagging", "scale")
 

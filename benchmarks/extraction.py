@@ -10,7 +10,7 @@ from benchmarks import samples
 from benchmarks.baselines import programs
 from benchmarks.measuring import Run, in_turns, run_command, show_rates, summarise
 from toptag.cli.terminal import show
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 LOW, HIGH = map(str, samples.WINDOW)
 Contender = Callable[[str, Path], Run]

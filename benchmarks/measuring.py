@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toptag.cli.terminal import show
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 REPEATS = 3
 

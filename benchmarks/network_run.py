@@ -8,8 +8,10 @@ It prints jets per second, input building included.
 
 import os
 import sys
+import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,13 +19,16 @@ import torch
 import toptag
 from benchmarks import samples
 from benchmarks.baselines.edge_list import EdgeListLorentzNet
-from toptag._core import OnnxNetwork
-from toptag._kernels import JetViews
+from toptag._base import JetBatch
+from toptag.formats.manifest import Manifest, NetworkEntry
+from toptag.jets.batches import Request
 from toptag.nn.hardware import mixed_precision
+from toptag.nn.inference import TorchRunner
 from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.network import Network, build
-from toptag.nn.scoring import Scorer
+from toptag.nn.storage import save_network
 from toptag.taggers.variants import VARIANTS
+from toptag.training.task import Task
 
 JETS = {
     ("gnn-trck", "training"): 128,
@@ -41,16 +46,29 @@ def plain_twin(network: Network) -> torch.nn.Module:
     return network
 
 
-def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetViews], object]:
+def as_tagger(network: Network) -> toptag.Tagger:
+    task = Task()
+    entry = NetworkEntry(inputs=network.kind.inputs, outputs=task.classes[network.outputs])
+    jets = toptag.load("default").manifest.jets
+    manifest = Manifest.new(
+        name=network.kind.name, jets=jets, network=entry, **task.manifest_entries
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        save_network(network, Path(folder))
+        manifest.write(Path(folder))
+        return toptag.load(folder)
+
+
+def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetBatch], object]:
     if form == "toptag-core":
-        return OnnxNetwork(network.eval().to_onnx().SerializeToString(), "eflow", 0.8).probabilities
+        return as_tagger(network).scorer.network_scores
     if form != "plain" and task == "inference":
-        scorer = Scorer(network)
+        scorer = TorchRunner(network)
         return lambda jets: scorer.probabilities(jets, torch.get_num_threads())
     model = (plain_twin(network) if form == "plain" else network).train(task == "training")
     optimiser = torch.optim.AdamW(model.parameters(), foreach=True)
 
-    def work(jets: JetViews) -> None:
+    def work(jets: JetBatch) -> None:
         for rows in np.arange(len(jets)).reshape(-1, batch_size):
             with (
                 torch.inference_mode(task == "inference"),
@@ -72,10 +90,15 @@ def main(name: str, form: str, task: str, batch: str) -> None:
     kind, batch_size = (trained.variant if trained else VARIANTS[name]).network, int(batch)
     assert kind
     count = JETS.get((kind.name, task), 2048)
-    jets = samples.jets("top")[: count // 2].view(kind.view)
-    jets.extend(samples.jets("qcd")[: count // 2].view(kind.view))
+    request = Request.of(kind.view, kind.collections)
+    jets = samples.jets("top")[: count // 2].batch(request)
+    jets.extend(samples.jets("qcd")[: count // 2].batch(request))
     jets = jets.take(np.random.default_rng(0).permutation(count))
-    work = worker(trained.scorer.network if trained else build(kind), form, task, batch_size)
+    work: Callable[[JetBatch], object]
+    if trained and form == "toptag-core":
+        work = trained.scorer.network_scores
+    else:
+        work = worker(trained.torch_network() if trained else build(kind), form, task, batch_size)
     work(jets.take(np.arange(max(2 * batch_size, 16))))  # Warms the allocator and oneDNN up.
     start = time.perf_counter()
     work(jets)

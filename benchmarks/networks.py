@@ -11,7 +11,7 @@ import toptag
 from benchmarks import samples
 from benchmarks.measuring import Run, in_turns, run_command, seconds_of, show_rates, summarise
 from toptag.cli.terminal import show
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 # Scoring sets its own batch size.
 BATCH_SIZES = {
@@ -88,7 +88,6 @@ def swift_inference() -> None:
 def input_building() -> None:
     jets = samples.jets("top")
     batches = [jets[rows] for rows in np.array_split(np.arange(len(jets)), len(jets) // 32)]
-    jets.view("eflow"), jets.view("tower")  # Read from disk once, as in training.
 
     def rate(method: str, view: str) -> float:
         return len(jets) / seconds_of(
@@ -96,6 +95,8 @@ def input_building() -> None:
         )
 
     cases = [(method, view) for method in ("images", "graphs") for view in ("eflow", "tower")]
+    for method, view in cases:  # Read from disk once, as in training.
+        getattr(batches[0], method)(view)
     rates = in_turns(
         {f'Jets.{method}("{view}")': partial(rate, method, view) for method, view in cases}
     )

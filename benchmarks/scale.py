@@ -16,7 +16,7 @@ from benchmarks import samples
 from benchmarks.measuring import run_command
 from toptag.cli.terminal import show
 from toptag.installation import FOLDERS
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 WINDOW = (300, 3000)
 BASE_EVENTS, SMALL_EVENTS, FILES = 10_000, 50, 1000

@@ -9,7 +9,7 @@ from benchmarks import samples
 from benchmarks.measuring import in_turns, run_command, summarise
 from toptag.cli.terminal import show
 from toptag.installation import FOLDERS
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 EVENTS = (100, 4000)
 PYTHON = "import sys, toptag; toptag.tag(*sys.argv[1:3], output=sys.argv[3])"

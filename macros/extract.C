@@ -4,7 +4,7 @@
 #include <toptag/macros.hpp>
 
 int extract(const char* events, const char* label, double pt_min, double pt_max, const char* output,
-            double radius = toptag::JetSettings{}.radius, bool leading = false, double xsec = 0,
+            double radius = toptag::JetDefinition{}.radius, bool leading = false, double xsec = 0,
             unsigned threads = 0) {
   return toptag::exit_status([&] {
     toptag::ExtractSettings settings{label, pt_min, pt_max, radius, leading};

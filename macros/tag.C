@@ -10,8 +10,12 @@ int tag(const char* events, const char* tagger, const char* output, bool held_ou
   return toptag::exit_status([&] {
     toptag::TagSettings settings;
     settings.held_out = held_out;
-    const toptag::TagSummary summary = toptag::tag(
-        toptag::matching_files(events), {toptag::Tagger(tagger)}, output, settings, {threads});
+    const std::vector<std::string> files = toptag::matching_files(events);
+    // What a pattern gives must not depend on how many files it happens to match.
+    std::string target = output;
+    if (files[0] != events && !target.ends_with(".root")) target += "/";
+    const toptag::TagSummary summary =
+        toptag::tag(files, {toptag::Tagger(tagger)}, target, settings, {threads});
     std::cout << output << ": " << summary.events << " events, " << summary.jets << " fat jets, "
               << summary.scored << " scored, " << summary.out_of_range << " outside the pT range"
               << std::endl;

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import awkward as ak
 import numpy as np
+import uproot
 
-from toptag._kernels import JetViews
+import toptag
+from toptag._base import JetBatch
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
@@ -35,9 +37,33 @@ def views(*jets, view="eflow", radius=0.8):
     rows = np.array([row for constituents, _ in jets for row in constituents]).reshape(-1, 4)
     axes = np.array([row for _, subjets in jets for row in subjets]).reshape(-1, 2)
     counts = np.array([[len(part) for part in jet] for jet in jets]).T
-    none = np.empty(0)
-    subjets = (counts[1], np.ones(len(axes)), *axes.T, none, none)
-    return JetViews(view, radius, (counts[0], *rows.T, none), subjets, (0 * counts[0], *[none] * 5))
+    batch = JetBatch(view, radius, len(jets))
+    batch.set(view, counts[0], dict(zip(("pt", "eta", "phi", "charge"), rows.T, strict=True)))
+    batch.set(
+        f"{view}_subjet",
+        counts[1],
+        {"pt": np.ones(len(axes)), "eta": axes[:, 0], "phi": axes[:, 1]},
+    )
+    return batch
+
+
+def in_torch(tagger, jets):
+    """The main score of the tagger's network, without the C++ core's runtime."""
+    from toptag.nn.inference import TorchRunner
+
+    return TorchRunner(tagger.torch_network()).probabilities(jets.batch(tagger.request), 2)[:, 0]
+
+
+def friend(path):
+    with uproot.open(path) as file:
+        return file["toptag"].arrays()
+
+
+def as_arrays(jets, **options):
+    lists = (jets[f"eflow_{field}"] for field in ("pt", "eta", "phi", "charge"))
+    return toptag.Jets.from_arrays(
+        *lists, **{"bjets": (jets["bjet_eta"], jets["bjet_phi"])} | options
+    )
 
 
 def hear_ctrl_c():

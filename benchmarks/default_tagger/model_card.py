@@ -14,11 +14,11 @@ from scipy.spatial.distance import jensenshannon
 
 import toptag
 from benchmarks.default_tagger import ROOT, samples
-from toptag._kernels import SHIPPED_TAGGERS, WORKING_POINTS
+from toptag._base import SHIPPED_TAGGERS
 from toptag.arrays import Mask
 from toptag.metrics.estimate import Estimate
 from toptag.report.style import COLOURS, bands, panels, plot_style
-from toptag.taggers.scored import ScoredJets, score_pool
+from toptag.taggers.scored import TARGET_EFFICIENCIES, ScoredJets, score_pool
 
 CARDS = ("toptag's card", "stock ATLAS", "stock CMS")
 EDGES = (300, 500, 700, 1000, 1500, 3000)
@@ -60,7 +60,7 @@ def against_pt(tagger: str) -> Figure:
             for name, rank in RANKS.items():
                 chosen = kind & (jets.pool["rank"] == rank)
                 by_bin = [rates(tagger, jets, chosen & between(jets, *e)) for e in pairwise(EDGES)]
-                for index, point in enumerate(WORKING_POINTS):
+                for index, point in enumerate(TARGET_EFFICIENCIES):
                     value, low, high = PERCENT * bands([each[index] for each in by_bin])
                     axes.errorbar(
                         centres * (1 + 0.04 * rank), value, [value - low, high - value],
@@ -84,7 +84,7 @@ def print_settings(tagger: str) -> None:
         masks = [m & between(jets, *MIDDLE) for m in (jets.pool.contained, jets.pool.background)]
         cells = [rate.text(PERCENT) for mask in masks for rate in rates(tagger, jets, mask)]
         rows.append([setting, *cells, " / ".join(f"{mask.sum():,}" for mask in masks)])
-    kinds = [f"{kind}, {point}" for kind in ("top", "QCD") for point in WORKING_POINTS]
+    kinds = [f"{kind}, {point}" for kind in ("top", "QCD") for point in TARGET_EFFICIENCIES]
     print_table([f"`{tagger}`", *kinds, "jets"], rows)
 
 
@@ -98,7 +98,7 @@ def print_other_jets() -> None:
                 mask &= jets.pool["origin"] == jets.pool.parts[0].record.origins.index(origin)
             cells = [rate.text(PERCENT) for rate in rates(tagger, jets, mask)]
             rows.append([f"`{tagger}`", origin or "b", *cells, f"{mask.sum():,}"])
-    print_table(["tagger", "jet", *WORKING_POINTS, "jets"], rows)
+    print_table(["tagger", "jet", *TARGET_EFFICIENCIES, "jets"], rows)
 
 
 def sculpting(tagger: str) -> Figure:

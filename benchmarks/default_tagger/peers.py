@@ -20,28 +20,31 @@ from torch import Tensor, nn
 from benchmarks.baselines import peers
 from benchmarks.default_tagger import CARD, STUDY
 from benchmarks.measuring import in_turns, seconds_of, summarise
-from toptag._kernels import GRAPH_NODES, PendingOutput
+from toptag._base import GRAPH_NODES, PendingOutput
 from toptag.arrays import Indices, Scores
 from toptag.cli.terminal import show
 from toptag.jets.pool import Pool
 from toptag.metrics import roc
-from toptag.metrics.rates import Sample
+from toptag.metrics.rates import WeightedScores
 from toptag.nn import swift
 from toptag.nn.hardware import mixed_precision
+from toptag.nn.kinds import NETWORKS
 from toptag.nn.lorentznet import LorentzNet
-from toptag.nn.muon import muon_and_adam
-from toptag.report.tables import Table
+from toptag.report.table import Table
 from toptag.studies.card import read_card
 from toptag.studies.datasets import jet_files
 from toptag.studies.extractions import EveryRadius
 from toptag.studies.plan import StudyPlan
 from toptag.training.examples import Examples
+from toptag.training.muon import muon_and_adam
+from toptag.training.task import Task
 
 TRIAL_SECONDS, SECONDS = 30, 240
 VALIDATION_JETS, TEST_JETS, TIMED_JETS = 4000, 40_000, 1024
 SCORING_BATCH = 16
 # Batches are cut from this many at a time, sorted by size, which spares the peers most padding.
 SORTED_BATCHES = 32
+KINDS = {kind.name: kind for kind in NETWORKS}
 KEPT = STUDY.with_name("peer-networks")
 
 
@@ -55,8 +58,12 @@ class Candidate:
 # Of each network's sizes, the best in a short trial is trained. The published ones are far larger,
 # and would see only a few thousand jets in this time.
 CANDIDATES = {
-    "swift": {"as shipped": Candidate(partial(swift.Swift, "eflow"), 256, swift.Swift.recipe.rate)},
-    "LorentzNet": {"as in the paper": Candidate(partial(LorentzNet, "eflow"))},
+    "swift": {
+        "as shipped": Candidate(
+            partial(swift.Swift, KINDS["swift"], 2), 256, swift.Swift.recipe.rate
+        )
+    },
+    "LorentzNet": {"as in the paper": Candidate(partial(LorentzNet, KINDS["gnn-trck"], 2))},
     "ParT": {
         "2 layers of 32": Candidate(partial(peers.ParT, 32, 2, 16)),
         "3 layers of 64": Candidate(partial(peers.ParT, 64, 3, 32)),
@@ -70,9 +77,9 @@ CANDIDATES = {
 
 class Data:
     def __init__(self, pool: Pool, split: str, at_most: int | None = None) -> None:
-        self.examples = Examples.of(pool, (split,), 1, at_most)
-        self.views = self.examples.pool.view("eflow")
-        self.sizes = self.views.sizes()
+        self.examples = Examples.of(Task(), pool, (split,), 1, at_most)
+        self.jets = self.examples.pool.batch(pool.parts[0].request("clusters", "eflow"))
+        self.sizes = self.jets.sizes()
         parts = self.examples.pool.parts
         eta, phi = (
             ak.to_numpy(
@@ -86,10 +93,10 @@ class Data:
         self.bjets = torch.from_numpy(np.stack([eta, phi], -1)).float()
 
     def inputs(self, network: nn.Module, rows: Indices) -> tuple[Tensor, ...]:
-        views = self.views.take(rows)
+        jets = self.jets.take(rows)
         if isinstance(network, swift.Swift | LorentzNet):
-            return network.inputs(views)
-        graphs = views.graphs(min(int(self.sizes[rows].max()), GRAPH_NODES))
+            return network.inputs(jets)
+        graphs = jets.graphs(min(int(self.sizes[rows].max()), GRAPH_NODES))
         return *map(torch.from_numpy, graphs), self.bjets[rows]
 
     def batches(self, size: int, by_size: bool) -> Iterator[Indices]:
@@ -110,8 +117,8 @@ class Data:
         return margins
 
     def loss(self, network: nn.Module) -> float:
-        rightness = self.margins(network) * np.where(self.examples.is_signal, 1, -1)
-        return -float(np.average(log_expit(rightness), weights=self.examples.weights))
+        signed_margins = self.margins(network) * np.where(self.examples.targets, 1, -1)
+        return -float(np.average(log_expit(signed_margins), weights=self.examples.weights))
 
 
 def trained(name: str, candidate: Candidate, data: Data, seconds: float) -> tuple[nn.Module, int]:
@@ -120,7 +127,7 @@ def trained(name: str, candidate: Candidate, data: Data, seconds: float) -> tupl
     network, path = candidate.build(), KEPT / f"{name}, {seconds} s.safetensors"
     if not path.exists():
         optimisers = muon_and_adam(network, swift.Swift.recipe.weight_decay)
-        labels = torch.from_numpy(data.examples.is_signal).long()
+        labels = torch.from_numpy(data.examples.targets)
         weights = torch.from_numpy(data.examples.weights).float()
         # Batch norm needs batches that are alike, and L-GATr-slim alone pads without it.
         batches = data.batches(candidate.batch_size, isinstance(network, peers.LGATrSlim))
@@ -154,7 +161,7 @@ def main() -> None:
     pool = Pool.open(jet_files(sources, EveryRadius.file(0.8)))
     training = Data(pool, "train")
     validation, test = Data(pool, "validation", VALIDATION_JETS), Data(pool, "test", TEST_JETS)
-    is_signal, rows, networks = test.examples.is_signal, [], {}
+    is_signal, rows, networks = test.examples.targets > 0, [], {}
     for name, sizes in CANDIDATES.items():
         losses = {
             size: validation.loss(trained(f"{name}, {size}", each, training, TRIAL_SECONDS)[0])
@@ -167,7 +174,7 @@ def main() -> None:
             np.save(kept, test.margins(networks[name]))
         margins, keys = np.load(kept), test.examples.pool["key"]
         signal, background = (
-            Sample(margins[mask], test.examples.weights[mask], keys[mask])
+            WeightedScores(margins[mask], test.examples.weights[mask], keys[mask])
             for mask in (is_signal, ~is_signal)
         )
         parameters = sum(weight.numel() for weight in networks[name].parameters())

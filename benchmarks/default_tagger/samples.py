@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.default_tagger import ROOT
-from toptag._kernels import SHIPPED_TAGGERS
+from toptag._base import SHIPPED_TAGGERS
 from toptag.jets.pool import Pool
 from toptag.simulation.detector import card_files, stock_card
 from toptag.simulation.sample import Sample

@@ -7,14 +7,12 @@ import shutil
 
 import toptag
 from benchmarks.default_tagger import CARD, ROOT, STUDY
-from toptag._kernels import SHIPPED_TAGGERS
-from toptag.taggers.manifest import EVENTS_FILE
+from toptag._base import SHIPPED_TAGGERS
+from toptag.jets.seen import Seen
 
 # All keys would take 6 MB. Keys are hashes, so each shard of training events keeps some of them,
 # and is still refused.
 KEPT_KEYS = 8000
-# The median event has 2 GeV a unit area from MPI, and 0.9 more from each pile-up collision.
-MAX_AMBIENT_PT = 6.0
 
 
 def main() -> None:
@@ -26,11 +24,11 @@ def main() -> None:
         folder = ROOT / "pretrained" / name
         shutil.rmtree(folder, ignore_errors=True)
         shutil.copytree(tagger.path, folder)
-        tagger.seen_events[:KEPT_KEYS].tofile(folder / EVENTS_FILE)
+        Seen(tagger.seen.events[:KEPT_KEYS], tagger.seen.jets[:KEPT_KEYS]).write(folder)
         provenance = tagger.manifest.provenance
         del provenance["calibration"]["jet_files"]
         provenance["study"] = CARD.name
-        tagger.manifest.model_copy(update={"max_ambient_pt": MAX_AMBIENT_PT}).write(folder)
+        tagger.manifest.write(folder)
         print(folder)
 
 

@@ -1,11 +1,11 @@
 // toptag._tmva: BDT training, apart so that nothing else waits for TMVA to load.
 #include "conversion.hpp"
-#include "toptag/bdt_training.hpp"
+#include "tmva/bdt_training.hpp"
 
 using namespace toptag;
 
 PYBIND11_MODULE(_tmva, module) {
-  py::module_::import("toptag._kernels");  // It translates toptag::Error.
+  py::module_::import("toptag._base");  // It translates toptag::Error.
   module.def("train_bdt", [](const std::vector<std::string>& inputs, const Array<float>& values,
                              const Array<bool>& is_signal, const Array<double>& weights,
                              const std::filesystem::path& xml, const py::function& progress) {

@@ -7,17 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from toptag._kernels import FEATURES, Error
-    from toptag.evaluating import evaluate
-    from toptag.exporting import export
+    from toptag._base import FEATURES, Error
+    from toptag.evaluation.evaluate import evaluate
     from toptag.inspection import info
     from toptag.installation import declare_in_root
     from toptag.jets.extraction import extract
     from toptag.jets.table import Jets
     from toptag.simulation.generation import generate
     from toptag.studies.running import plan_study, study
+    from toptag.taggers.exporting import export
     from toptag.taggers.tagger import Tagger, load
-    from toptag.tagging import tag
+    from toptag.taggers.tagging import tag
     from toptag.training.calibration import calibrate
     from toptag.training.importing import import_released
     from toptag.training.train import train
@@ -43,14 +43,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "FEATURES": "_kernels",
-    "Error": "_kernels",
+    "FEATURES": "_base",
+    "Error": "_base",
     "Jets": "jets.table",
     "Tagger": "taggers.tagger",
     "calibrate": "training.calibration",
     "declare_in_root": "installation",
-    "export": "exporting",
-    "evaluate": "evaluating",
+    "export": "taggers.exporting",
+    "evaluate": "evaluation.evaluate",
     "extract": "jets.extraction",
     "generate": "simulation.generation",
     "import_released": "training.importing",
@@ -58,7 +58,7 @@ _HOMES = {
     "load": "taggers.tagger",
     "plan_study": "studies.running",
     "study": "studies.running",
-    "tag": "tagging",
+    "tag": "taggers.tagging",
     "train": "training.train",
 }
 

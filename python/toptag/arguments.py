@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.cores import default_threads
 
 PathLike = str | os.PathLike[str]

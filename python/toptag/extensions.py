@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 
 
 @contextmanager
@@ -24,7 +25,12 @@ def has_root_parts() -> bool:
 
 
 def has_torch() -> bool:
-    return all(map(find_spec, ("torch", "safetensors", "onnx")))
+    return all(map(find_spec, ("torch", "safetensors", "onnx", "onnxscript")))
+
+
+def may_have_gpu() -> bool:
+    """By the drivers of NVIDIA, AMD and WSL, since asking Torch takes a second of importing."""
+    return any(Path("/dev", name).exists() for name in ("nvidiactl", "kfd", "dxg")) and has_torch()
 
 
 def require_torch(task: str) -> None:

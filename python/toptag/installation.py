@@ -3,11 +3,11 @@
 import shlex
 from pathlib import Path
 
-from toptag import _kernels
+from toptag import _base
 from toptag.extensions import needs_root
 
 # In an editable installation, only the compiled parts lie beside these.
-HOME = Path(_kernels.__file__).parent
+HOME = Path(_base.__file__).parent
 FOLDERS = {
     "include": HOME / "include",
     "lib": HOME / "lib",

@@ -10,19 +10,19 @@ find_package(pugixml REQUIRED)
 
 set(cpp ${CMAKE_CURRENT_SOURCE_DIR}/../../cpp)
 file(GLOB own *.cpp)
-file(GLOB simd ${cpp}/src/kernels/simd/*.cpp)
-set(tested io/delphes_file io/directory io/event_reader io/leaf io/progress io/records io/root_file
-  jets/antikt jets/event jets/finder jets/substructure jets/truth tagger/bdt
-  kernels/cluster_tree kernels/clusters kernels/dispatch kernels/forest kernels/kt
-  kernels/network_inputs)
+file(GLOB simd ${cpp}/src/simd/loops/*.cpp)
+set(tested base/progress delphes/delphes_file delphes/directory delphes/event_layout
+  delphes/event_reader delphes/leaf delphes/records delphes/root_file formats/jet_definition
+  inputs/cluster_tree inputs/clusters inputs/network_inputs jets/antikt jets/event jets/finder
+  jets/rho jets/substructure jets/truth kinematics/kt scoring/forest simd/dispatch tagger/bdt)
 list(TRANSFORM tested REPLACE "(.+)" "${cpp}/src/\\1.cpp")
 
 add_executable(fuzz ${own} ${tested} ${simd})
 # One translation unit for each layer halves the time of the build.
 set_target_properties(fuzz PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set(io ${tested})
-list(FILTER io INCLUDE REGEX /src/io/)
-set_source_files_properties(${io} ${own} PROPERTIES UNITY_GROUP io)
+set(readers ${tested})
+list(FILTER readers INCLUDE REGEX "/src/(delphes|formats)/")
+set_source_files_properties(${readers} ${own} PROPERTIES UNITY_GROUP readers)
 target_include_directories(fuzz PRIVATE ${cpp}/include ${cpp}/src)
 target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS TOPTAG_BASELINE_ONLY
   TOPTAG_ISA=baseline TOPTAG_ISA_NAME="baseline")

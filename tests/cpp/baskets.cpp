@@ -2,8 +2,8 @@
 // says that they lie.
 #include <fstream>
 
+#include "delphes/event_reader.hpp"
 #include "fuzzing.hpp"
-#include "io/event_reader.hpp"
 
 namespace fuzzing {
 using namespace toptag;
@@ -16,14 +16,13 @@ void baskets(Run& run) {
     bytes.seekp(at).write(reinterpret_cast<char*>(&word), 4).flush();
   };
   for (int round = 0; round < run.rounds; ++round) {
-    const auto [spec, member] =
-        run.one_of<std::pair<BranchSpec, const char*>>({{branches::event, "Weight"},
-                                                        {branches::track, "PT"},
-                                                        {branches::track, "Charge"},
-                                                        {branches::jets(), "BTag"},
-                                                        {branches::tower, "Eta"},
-                                                        {branches::particle, "D1"}});
-    Leaf& leaf = const_cast<Leaf&>(file.leaf(spec, member));
+    const LeafSpec spec = run.one_of<LeafSpec>({{branches::event, "Weight"},
+                                                {branches::track, "PT"},
+                                                {branches::track, "Charge", kInt_t},
+                                                {branches::jets(), "BTag", kUInt_t},
+                                                {branches::tower, "Eta"},
+                                                {branches::particle, "D1", kInt_t}});
+    Leaf& leaf = const_cast<Leaf&>(file.leaf(spec));
     const Leaf intact = leaf;
     const std::size_t index = run.below(leaf.positions.size());
     const std::size_t size = leaf.sizes[index] - 3, edge = std::min<std::size_t>(size, 110);
@@ -42,7 +41,7 @@ void baskets(Run& run) {
         put(at, std::byteswap(run.awkward(std::byteswap(word))));
     }
     run.attempt([&] {
-      EventReader reader(file, {true, true, {"Jet"}, ReadPlan::Truth::required});
+      EventReader reader(file, {.eflow = true, .tower = true}, TruthUse::required);
       for (const std::int64_t entry :
            {leaf.first_entries[index], leaf.first_entries[index + 1] - 1}) {
         reader.weight(entry), reader.key(entry), reader.event(entry), reader.truth(entry);

@@ -1,5 +1,5 @@
 // Changes the attributes and the nesting of TMVA's XML.
-#include "toptag/bdt.hpp"
+#include "tagger/bdt.hpp"
 
 #include <fstream>
 #include <sstream>

@@ -4,9 +4,9 @@
 
 #include <fstream>
 
+#include "delphes/delphes_file.hpp"
+#include "delphes/root_file.hpp"
 #include "fuzzing.hpp"
-#include "io/delphes_file.hpp"
-#include "io/root_file.hpp"
 
 namespace fuzzing {
 using namespace toptag;

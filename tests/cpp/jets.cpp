@@ -1,6 +1,6 @@
 // Takes real events with odd constituents through clustering, features and every network's inputs.
+#include "delphes/event_reader.hpp"
 #include "fuzzing.hpp"
-#include "io/event_reader.hpp"
 #include "toptag/clusters.hpp"
 #include "toptag/network_inputs.hpp"
 
@@ -27,7 +27,7 @@ void build_inputs(const Jet& jet) {
 
 void jets(Run& run) {
   const DelphesFile file(run.seed_file);
-  EventReader reader(file, {true, false, {"Jet"}});
+  EventReader reader(file, {.eflow = true});
   for (int round = 0; round < run.rounds; ++round) {
     Event event = reader.event(run.below(file.entries()));
     auto& all = event.eflow;

@@ -1,16 +1,16 @@
 // Rewires the decays of real top events.
+#include "delphes/event_reader.hpp"
 #include "fuzzing.hpp"
-#include "io/event_reader.hpp"
 
 namespace fuzzing {
 using namespace toptag;
 
 void truth(Run& run) {
   const DelphesFile file(run.seed_file);
-  RecordFile records(run.seed_file);
+  LeafReaders leaves(file);
   const auto column = [&]<class T>(const char* member, std::int64_t entry, T) {
-    LeafReader<T> reader(file.leaf(branches::particle, member), records);
-    const auto values = reader[entry];
+    const LeafSpec leaf{branches::particle, member, TDataType::GetType(typeid(T))};
+    const auto values = leaves[leaf][entry].template as<T>();
     return std::vector<T>(values.begin(), values.end());
   };
   constexpr int rounds_an_event = 50;

@@ -11,7 +11,7 @@ import pytest
 
 import toptag
 from tests.support import WINDOW, command, hear_ctrl_c
-from toptag._kernels import PendingOutput
+from toptag._base import PendingOutput
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +78,28 @@ def test_of_runs_that_finish_together_one_wins(tmp_path):
             said = list(pool.map(write, [target] * 4, "abcd"))
             assert [each for each in said if "already exists" not in each] == [target.read_text()]
     assert len(list(tmp_path.iterdir())) == 100
+
+
+@pytest.mark.parametrize("name", ["generate", "extract", "export"])
+def test_a_file_is_never_named_as_a_folder(fresh_events, tmp_path, name):
+    words = {
+        "generate": ["top", "--pt", *WINDOW, "--events", 20],
+        "extract": [fresh_events["top"], "--label", "top", "--pt", *WINDOW],
+        "export": ["default"],
+    }[name]
+    done = command(name, *words, "-o", "out/", cwd=tmp_path)
+    assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert "this names a folder" in done.stderr
+
+
+def test_no_work_is_spent_before_the_threads_are_checked(tmp_path):
+    for call, first in (
+        (toptag.train, "bdt-calo"),
+        (toptag.calibrate, "gone"),
+        (toptag.evaluate, "gone"),
+    ):
+        with pytest.raises(toptag.Error, match="0 threads"):
+            call(first, "gone.root", output=tmp_path / "out", threads=0)
 
 
 def test_a_second_training_leaves_the_checkpoint_alone(jets, tmp_path):

@@ -1,9 +1,10 @@
 import awkward as ak
 import numpy as np
 import pytest
+import uproot
 
 import toptag
-from tests.support import WINDOW
+from tests.support import WINDOW, as_arrays
 
 FIELDS = ("pt", "eta", "phi", "charge")
 
@@ -46,6 +47,56 @@ def test_training_on_arrays_keeps_events_together_and_out_of_the_test(jets, tmp_
     assert results.taggers["t"].classifier.auc.value > 0.97
 
 
+@pytest.mark.parametrize("padding", [0.0, None, np.nan, "masked"])
+def test_padding_makes_no_b_jets(fresh_jets, padding):
+    original = fresh_jets[1]
+    bjets = [ak.pad_none(original[f"bjet_{field}"], 4, clip=True) for field in ("eta", "phi")]
+    if padding == "masked":
+        bjets = list(map(ak.to_numpy, bjets))
+    elif padding is not None:
+        bjets = [ak.fill_none(each, padding) for each in bjets]
+    jets = as_arrays(original, bjets=bjets)
+    assert (np.hypot(original["eta"], original["phi"]) < 0.8).sum() > 5
+    for name in ("btag", "n_bjet"):
+        np.testing.assert_array_equal(jets[name], original[name])
+
+
+def test_jets_that_no_tagger_knows_get_no_score_and_say_so():
+    def jet(pt, eta):
+        rows = [[0.6 * pt, 0.4 * pt]], [[eta, eta + 0.2]], [[0.1, 0.3]], [[1, 0]]
+        return toptag.Jets.from_arrays(*rows, bjets=([[]], [[]]))
+
+    tagger = toptag.load("default")
+    assert np.isfinite(tagger.score(jet(600, 1.8))).all()
+    with pytest.warns(match=r"1 of the jets lie beyond \|eta\| = 2"):
+        assert np.isnan(tagger.score(jet(600, 4), extrapolate=True)).all()
+    with pytest.warns(match="no jet lies in the tagger's range"):
+        assert np.isnan(tagger.score(jet(0.6, 1))).all()
+
+
+def test_uproot_s_numpy_lists(fresh_jets):
+    with uproot.open(fresh_jets[0].path) as file:
+        read = file["jets"].arrays(library="np")
+    lists = (read[f"eflow_{field}"] for field in FIELDS)
+    jets = toptag.Jets.from_arrays(*lists, bjets=(read["bjet_eta"], read["bjet_phi"]))
+    tagger = toptag.load("default")
+    np.testing.assert_allclose(tagger.score(jets), tagger.score(fresh_jets[0]), atol=1e-5)
+
+
+@pytest.mark.parametrize("spelling", [(1, 0), (True, False), (1.0, -1.0), ("top", "qcd")])
+def test_a_label_for_each_jet(fresh_jets, spelling):
+    names = [f"eflow_{field}" for field in FIELDS] + ["bjet_eta", "bjet_phi"]
+    both = {name: ak.concatenate([part[name] for part in fresh_jets]) for name in names}
+    labels = np.repeat(spelling, list(map(len, fresh_jets)))
+    mixed = as_arrays(both, label=labels, pt_range=WINDOW)
+    apart = [as_arrays(part, label=part.record.label, pt_range=WINDOW) for part in fresh_jets]
+    found, expected = (
+        toptag.evaluate("default", jets).taggers["default"] for jets in (mixed, apart)
+    )
+    assert found.classifier.auc.value == pytest.approx(expected.classifier.auc.value, abs=1e-4)
+    assert found.classifier.auc.value > 0.9
+
+
 def test_towers_need_no_charge(fresh_jets):
     original = fresh_jets[1]
     jets = toptag.Jets.from_arrays(
@@ -64,7 +115,13 @@ def test_towers_need_no_charge(fresh_jets):
         ({"charge": None}, "need a charge"),
         ({"charge": [[211, 0], [0]]}, "whole numbers"),
         ({"weight": [1, 2, 3]}, "each of the 2 jets"),
-        ({"label": "signal"}, "label"),
+        ({"weight": [1, None]}, "None, NaN"),
+        ({"eta": [[0.0, None], [0]]}, "eta is None where pt is not"),
+        ({"label": "signal"}, "Unknown label 'signal'"),
+        ({"label": [0, 2]}, "Unknown label"),
+        ({"pt": [[3e5, 2e5], [4e5]]}, "as if in MeV"),
+        ({"phi": [[0.0, 15.0], [0]]}, "phi in radians"),
+        ({"bjets": ([[0.1], [None]], [[0.1], [0.2]])}, "only one of eta and phi"),
     ],
 )
 def test_bad_arrays(changes, message):

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import toptag
-from toptag._kernels import CLUSTER_MASS_UNIT
+from toptag._base import CLUSTER_MASS_UNIT
 
 FIELDS = ("pt", "eta", "phi", "charge")
 
@@ -89,11 +89,11 @@ def test_any_jet_has_finite_inputs_that_hold_its_mass(constituents):
     assert mass == pytest.approx(jet["mass"][0], rel=1e-4, abs=0.01)
 
 
-def test_blurring_is_slight_and_follows_its_seed(fresh_jets):
-    views = fresh_jets[0].view("eflow")
+def test_smearing_is_slight_and_follows_its_seed(fresh_jets):
+    jets = fresh_jets[0].batch(fresh_jets[0].request("clusters", "eflow"))
     plain, first, again, other = (
-        each.clusters()[3].sum((1, 2)) ** 0.5
-        for each in (views, views.blurred(1), views.blurred(1), views.blurred(2))
+        each.inputs("clusters", 1)["products"].sum((1, 2)) ** 0.5
+        for each in (jets, jets.smeared(1), jets.smeared(1), jets.smeared(2))
     )
     np.testing.assert_array_equal(first, again)
     assert (first != other).all()

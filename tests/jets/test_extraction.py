@@ -43,7 +43,8 @@ def test_hadd_equals_many_files_equals_a_glob(fresh_events, extract, tmp_path):
     subprocess.run(
         ["hadd", tmp_path / "twice.root", parts[1], parts[1]], check=True, capture_output=True
     )
-    twice, once = extract(tmp_path / "twice.root"), extract(parts[1])
+    with pytest.warns(match="events repeat earlier ones"):
+        twice, once = extract(tmp_path / "twice.root"), extract(parts[1])
     assert_same_jets(twice[len(once) :], once, ignoring=["entry"])
     assert twice.record.cut_flow.duplicate_events == len(set(once["key"]))
     assert once.record.cut_flow.duplicate_events == 0
@@ -138,6 +139,13 @@ def test_bad_files_are_named(rewritten, extract, tmp_path, how, options, message
     with pytest.raises(toptag.Error, match=f"{how}.root: .*{message}"):
         extract(rewritten(how), **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_empty_skim_adds_nothing(rewritten, fresh_events, fresh_jets, extract):
+    with pytest.warns(match=r"1 of the inputs have no events, such as .*no_events\.root"):
+        jets = extract([rewritten("no_events"), fresh_events["top"]], xsec=200)
+    assert_same_jets(jets, fresh_jets[0], ignoring=["file"])
+    assert set(jets["file"]) == {1}
 
 
 def test_a_later_file_is_checked_too(rewritten, extract):

@@ -12,7 +12,7 @@ import toptag
 from benchmarks.baselines import columnar_truth, programs
 from tests.reference.delphes_pythia8 import run_delphes_pythia8
 from tests.support import INSTRUCTION_SETS, ROOT, TOP_JET_MASS, WINDOW, command, flat
-from toptag._kernels import instruction_set
+from toptag._base import instruction_set
 from toptag.simulation.detector import stock_card
 
 

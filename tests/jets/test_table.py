@@ -44,7 +44,7 @@ def test_a_newer_format_is_refused_by_name(fresh_jets, tmp_path):
     path = shutil.copy(fresh_jets[0].path, tmp_path / "new.root")
     with uproot.update(path) as file:
         file["toptag"] = '{"format": 99}'
-    with pytest.raises(toptag.Error, match="format 99"):
+    with pytest.raises(toptag.Error, match="a newer toptag wrote this jet file, in format 99"):
         toptag.Jets(path)
 
 
@@ -81,7 +81,9 @@ def test_reading_by_blocks_gives_the_rows_asked_for(in_blocks, rows):
         pt = file["jets"]["eflow_pt"].array()[np.array(rows, dtype=int)]
     expected = ak.to_numpy(ak.fill_none(ak.pad_none(pt, 5, clip=True), 0))
     for _ in range(2):  # The second reading skips blocks.
-        momenta = Pool([jets, jets[::-1]], [1, 1]).view("eflow").graphs(5)[0]
+        momenta = (
+            Pool([jets, jets[::-1]], [1, 1]).batch(jets.request("graph", "eflow")).graphs(5)[0]
+        )
         found = np.hypot(momenta[..., 1], momenta[..., 2])
         np.testing.assert_allclose(found, np.r_[expected, expected[::-1]], rtol=1e-6)
 
@@ -90,9 +92,9 @@ def test_a_file_that_changes_while_it_is_open_is_refused(in_blocks, tmp_path):
     path = tmp_path / "plain.root"
     subprocess.run(["hadd", "-f0", path, in_blocks], check=True)
     jets = toptag.Jets(path)[:1]
-    Pool([jets], [1]).view("eflow")
+    Pool([jets], [1]).batch(jets.request("graph", "eflow"))
     lists = jets["eflow_eta"][0].to_numpy().astype(">f4")
     path.write_bytes(path.read_bytes().replace(lists.tobytes(), (-lists).astype(">f4").tobytes()))
     for opened in (jets, toptag.Jets(path)[-1:]):
         with pytest.raises(toptag.Error, match="eflow_eta has changed"):
-            Pool([opened], [1]).view("eflow")
+            Pool([opened], [1]).batch(jets.request("graph", "eflow"))

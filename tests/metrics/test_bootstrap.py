@@ -4,14 +4,14 @@ from scipy import stats
 
 from toptag.metrics import bootstrap
 from toptag.metrics.bootstrap import log_shares, mistag_rate
-from toptag.metrics.rates import Sample
+from toptag.metrics.rates import WeightedScores
 
 TOPS, QCD, TOYS = 300, 1000, 150
 
 
 def sample(scores, weights=None):
     weights = np.ones(len(scores)) if weights is None else weights
-    return Sample(np.float32(scores), weights, np.arange(len(scores)))
+    return WeightedScores(np.float32(scores), weights, np.arange(len(scores)))
 
 
 def shares_above_zero(groups):

@@ -7,12 +7,12 @@ from sklearn.metrics import roc_auc_score, roc_curve
 
 from toptag.metrics import roc
 from toptag.metrics.estimate import Estimate
-from toptag.metrics.rates import Sample
+from toptag.metrics.rates import WeightedScores
 
 
 def sample(scores, weights=None, keys=None):
     count = len(scores)
-    return Sample(
+    return WeightedScores(
         np.float32(scores),
         np.ones(count) if weights is None else np.float64(weights),
         np.arange(count, dtype=np.uint64) if keys is None else keys,

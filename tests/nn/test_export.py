@@ -1,11 +1,12 @@
 import numpy as np
 import onnx
 import pytest
+import torch
 from onnx.reference import ReferenceEvaluator
 
 import toptag
-from tests.support import command
-from toptag._core import OnnxNetwork
+from tests.support import command, in_torch
+from toptag.nn.inference import TorchRunner
 
 
 def exported(tagger, folder):
@@ -41,11 +42,28 @@ def test_a_bdt_has_nothing_to_export(trained, tmp_path):
         toptag.export(trained("bdt-calo"), output=tmp_path / "model.onnx")
 
 
-@pytest.mark.parametrize("name", ["cnn-calo", "cnn-trck", "gnn-calo", "gnn-trck"])
+@pytest.mark.parametrize("name", ["cnn-calo", "cnn-trck", "gnn-calo", "gnn-trck", "swift"])
 def test_the_core_scores_as_torch_does(trained, fresh_jets, name):
     tagger, jets = trained(name), fresh_jets[0][:80]
-    view = tagger.variant.network.view
-    core = OnnxNetwork((tagger.path / "model.onnx").read_bytes(), view, tagger.radius)
-    in_torch = tagger.scorer.probabilities(jets.view(view), 2)
-    np.testing.assert_allclose(core.probabilities(jets.view(view)), in_torch, atol=1e-4)
-    assert np.nanstd(in_torch) > 1e-3
+    expected = in_torch(tagger, jets)
+    np.testing.assert_allclose(tagger.score(jets), expected, atol=1e-4)
+    assert np.nanstd(expected) > 1e-3
+
+
+def test_an_exported_network_is_small_portable_and_names_no_path(trained, fresh_jets, tmp_path):
+    tagger, jets = trained("swift"), fresh_jets[0][:3]
+    [found] = exported(tagger, tmp_path).run(None, jets.clusters())
+    np.testing.assert_allclose(found, tagger.score(jets), atol=1e-5)
+    model = (tmp_path / "model.onnx").read_bytes()
+    assert b".py" not in model
+    assert len(model) < 1.1 * (tagger.path / "weights.safetensors").stat().st_size
+
+
+def test_torch_runs_in_full_precision_and_is_left_as_it_was(fresh_jets):
+    tagger, seen = toptag.load("default"), set()
+    kernels = torch.backends.cudnn.conv, torch.backends.cuda.matmul
+    before, network = [each.fp32_precision for each in kernels], tagger.torch_network()
+    network.register_forward_hook(lambda *_: seen.update(each.fp32_precision for each in kernels))
+    TorchRunner(network).logits(fresh_jets[0][:2].batch(tagger.request), 1)
+    assert seen == {"ieee"}
+    assert [each.fp32_precision for each in kernels] == before != ["ieee"] * 2

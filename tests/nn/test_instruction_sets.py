@@ -7,7 +7,7 @@ import pytest
 
 import toptag
 from tests.support import INSTRUCTION_SETS
-from toptag._kernels import instruction_set
+from toptag._base import instruction_set
 
 SCORE = """
 import sys, toptag

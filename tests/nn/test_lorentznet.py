@@ -29,8 +29,8 @@ def make_network():
 
 @pytest.fixture(scope="module")
 def inputs(fresh_jets):
-    jets = fresh_jets[0][:2].view("eflow")
-    jets.extend(fresh_jets[1][:2].view("eflow"))
+    jets = fresh_jets[0][:2].batch(request := fresh_jets[0].request("graph", "eflow"))
+    jets.extend(fresh_jets[1][:2].batch(request))
     jets.extend(views(([[400, 0.1, 3.1, 1]], []), ([[300, 0.2, 3.1, 0], [200, 0.1, -3.1, -1]], [])))
     return make_network().inputs(jets)
 

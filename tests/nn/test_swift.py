@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import toptag
-from tests.support import WINDOW
-from toptag.nn.drawing import draw_epoch
-from toptag.nn.muon import Muon
+from tests.support import WINDOW, in_torch
+from toptag.training.importance_sampling import sample_epoch
+from toptag.training.muon import Muon
 
 
 def auc(tagger, fresh_jets):
@@ -25,8 +25,7 @@ def test_it_learns_from_nothing(trained, fresh_jets, name):
 def test_torch_and_the_core_agree_and_ignore_the_batch(fresh_jets):
     tagger, jets = toptag.load("default"), fresh_jets[0]
     scores = tagger.score(jets, threads=1)
-    in_torch = tagger.scorer.probabilities(jets.view("eflow"), 1)
-    np.testing.assert_allclose(scores, in_torch, atol=1e-5)
+    np.testing.assert_allclose(scores, in_torch(tagger, jets), atol=1e-5)
     rows = np.random.default_rng(0).integers(len(jets), size=1500)
     np.testing.assert_allclose(tagger.score(jets[rows], threads=2), scores[rows], atol=1e-6)
     assert len(tagger.score(jets[:0])) == 0
@@ -37,6 +36,7 @@ def test_fine_tuning_starts_from_the_given_network(jets, fresh_jets, trained, tm
     tuned = toptag.train("swift", jets, start="default", output=tmp_path / "tuned", **settings)
     fresh = toptag.train("swift", jets, output=tmp_path / "fresh", **settings)
     assert auc(tuned, fresh_jets) > max(0.98, auc(fresh, fresh_jets))
+    assert tuned.manifest.rho == fresh.manifest.rho == toptag.load("default").manifest.rho
     assert np.isin(toptag.load("default").seen_events, tuned.seen_events).all()
     with pytest.raises(toptag.Error, match="cannot be fine-tuned into gnn-trck"):
         toptag.train("gnn-trck", jets, start="default", output=tmp_path / "no")
@@ -67,13 +67,15 @@ def test_b_jets_must_be_as_in_training(fresh_events, fresh_jets, tmp_path):
     )
     with pytest.raises(toptag.Error, match="a --btag-branch, not none"):
         toptag.load("default").score(blind)
+    with pytest.raises(toptag.Error, match="a --btag-branch, not none"):
+        toptag.tag(fresh_events["top"], btag_branch="none", output=tmp_path / "f.root")
 
 
 @given(st.integers(0, 2**32), st.integers(1, 300))
-def test_drawing_keeps_each_jet_s_expected_weight(seed, count):
+def test_importance_sampling_keeps_each_jet_s_expected_weight(seed, count):
     random = np.random.default_rng(seed)
     weights, errors = random.uniform(0.1, 2, count), random.random(count, np.float32) ** 8
-    rows, drawn = draw_epoch(weights, errors, random)
+    rows, drawn = sample_epoch(weights, errors, random)
     assert len(rows) == count
     # A jet that is expected n times comes the whole number below or above that.
     expected = weights[rows] / drawn

@@ -6,8 +6,8 @@ import toptag
 from tests.support import ROOT, command
 from toptag import paper
 from toptag.metrics.estimate import Estimate
+from toptag.report.table import Table
 from toptag.report.table_files import write_table
-from toptag.report.tables import Table
 from toptag.studies.card import read_card
 
 STUDIES = ROOT / "benchmarks" / "studies"

@@ -11,8 +11,8 @@ import pytest
 import toptag
 from benchmarks.baselines.programs import tmva_reader
 from tests.support import INSTRUCTION_SETS, WINDOW
+from toptag._base import instruction_set
 from toptag._core import Bdt
-from toptag._kernels import instruction_set
 
 
 @pytest.mark.parametrize("name", ["bdt-calo", "bdt-trck"])

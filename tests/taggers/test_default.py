@@ -7,20 +7,14 @@ import sys
 import awkward as ak
 import numpy as np
 import pytest
-import uproot
 from scipy import stats
 
 import toptag
 from benchmarks.default_tagger.samples import pile_up_card
 from tests.reference.delphes_pythia8 import run_delphes_pythia8
-from tests.support import ROOT, command, flat
+from tests.support import ROOT, command, flat, friend
 
 MODEL_CARD = ROOT / "docs" / "default-tagger.md"
-
-
-def friend(path):
-    with uproot.open(path) as file:
-        return file["toptag"].arrays()
 
 
 @pytest.mark.parametrize(("name", "radius"), [("default", 0.8), ("default-R1.2", 1.2)])
@@ -155,6 +149,8 @@ def test_pile_up_is_refused_until_the_tagger_is_calibrated(tmp_path):
     own = toptag.calibrate("default", tops, output=tmp_path / "own")
     assert own.working_points["medium"] < toptag.load("default").working_points["loose"]
     assert toptag.tag(busy, own, held_out=True, output=tmp_path / "f.root").events == 30
+    with pytest.raises(toptag.Error, match=r"mpi\.root: it has less pile-up"):
+        toptag.tag(calm, own, output=tmp_path / "no.root")
 
 
 def test_it_is_small_and_has_its_card(tmp_path):

@@ -72,7 +72,7 @@ def test_the_gnn_and_its_stack(shared, leading, tmp_path):
         output=tmp_path / "s",
     )
     assert (stack.name, stack.radius, stack.working_points) == ("gnn-trck+bdt-calo", 0.8, {})
-    outputs = [stack.network_output(part, None) for part in leading]
+    outputs = [stack.network_scores(part, None)[:, 0] for part in leading]
     assert auc(*outputs) > 0.984  # Three standard errors below what large samples give.
 
     inputs = np.c_[leading[0].matrix(toptag.FEATURES[:5]), outputs[0]]
@@ -88,7 +88,7 @@ def test_the_cnn_prefers_our_orientation(shared, leading, tmp_path):
     )
     ours = auc(*(tagger.score(part) for part in leading))
     assert ours > 0.97
-    predict = tagger.scorer.network.predictor()
+    predict = tagger.torch_network().eval().predictor()
     for change in (lambda x: x.flip(2), lambda x: x.flip(3), lambda x: x.mT, lambda x: x.flip(1)):
         with torch.inference_mode():
             batches = [

@@ -10,10 +10,11 @@ from sklearn.metrics import roc_auc_score
 import toptag
 from benchmarks.baselines.programs import tmva_reader
 from tests.support import WINDOW
-from toptag.nn import fitting, lorentznet, resnet
-from toptag.taggers.manifest import best_epoch
+from toptag.formats.manifest import best_epoch
+from toptag.nn import lorentznet, resnet
 from toptag.taggers.variants import VARIANTS
-from toptag.training import plan
+from toptag.training import loop, stages
+from toptag.training.network import NetworkJob
 
 SMALL = {"epochs": 2, "max_jets": 100, "batch_size": 4}
 # Rounding sends a short training another way, as another seed does. Over four seeds, the ResNets
@@ -75,25 +76,25 @@ def test_the_schedules_are_the_paper_s():
 
 def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_path, monkeypatch):
     seen, seen_scores = {}, []
-    run, train_bdt = fitting.Fit.run, plan.train_bdt
+    run, train_bdt = NetworkJob.fit, stages.train_bdt
 
-    def spy_network(fit, network):
-        seen["network"] = {*fit.training.keys, *fit.validation.keys}
-        return run(fit, network)
+    def spy_network(job, training, validation):
+        seen["network"] = {*training.pool["key"], *validation.pool["key"]}
+        return run(job, training, validation)
 
     def spy_bdt(columns, examples, folder):
         seen.setdefault("bdt", set()).update(examples.pool["key"])
         seen_scores.append((examples.pool, columns["score"]))
         return train_bdt(columns, examples, folder)
 
-    monkeypatch.setattr(fitting.Fit, "run", spy_network)
-    monkeypatch.setattr(plan, "train_bdt", spy_bdt)
+    monkeypatch.setattr(NetworkJob, "fit", spy_network)
+    monkeypatch.setattr(stages, "train_bdt", spy_bdt)
     stack = toptag.train("gnn-calo+bdt-calo", jets, output=tmp_path / "a", epochs=1, max_jets=600)
     other = toptag.train("gnn-calo+bdt-trck", jets, output=tmp_path / "b", network=stack)
     assert min(map(len, seen.values())) > 300
     assert not seen["network"] & seen["bdt"]
     for pool, scores in seen_scores:
-        np.testing.assert_array_equal(scores, stack.network_output(pool, None))
+        np.testing.assert_array_equal(scores, stack.network_scores(pool, None)[:, 0])
     assert weights(other.path) == weights(stack.path)
     assert other.manifest.bdt.inputs == (*toptag.FEATURES, "score")
     with pytest.raises(toptag.Error, match="cannot be the network of"):
@@ -107,7 +108,7 @@ def test_the_best_epoch_is_kept(jets, tmp_path, monkeypatch):
         snapshots.append(network.head[0].bias.detach().numpy().copy())
         return 1.0, next(accuracies)
 
-    monkeypatch.setattr(fitting.Fit, "_validate", validate)
+    monkeypatch.setattr(loop.Fit, "_validate", validate)
     tagger = toptag.train("gnn-calo", jets, output=tmp_path / "t", epochs=3, max_jets=100)
     assert best_epoch(tagger.manifest.network.history).number == 2
     kept = load_file(tagger.path / "weights.safetensors")["head.0.bias"]
@@ -120,7 +121,7 @@ def test_an_interruption_within_an_epoch_changes_nothing(jets, tmp_path, monkeyp
     whole = toptag.train(name, jets, output=tmp_path / "whole", **SMALL)
     assert torch.equal(torch.get_rng_state(), before[0])
     assert torch.get_num_threads() == before[1]
-    step, taken = fitting.Fit._step, []
+    step, taken = loop.Fit._step, []
 
     def failing(fit, state, number, batch):
         taken.append(number)
@@ -128,8 +129,8 @@ def test_an_interruption_within_an_epoch_changes_nothing(jets, tmp_path, monkeyp
             raise KeyboardInterrupt
         return step(fit, state, number, batch)
 
-    monkeypatch.setattr(fitting, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(fitting.Fit, "_step", failing)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop.Fit, "_step", failing)
     with pytest.raises(KeyboardInterrupt):
         toptag.train(name, jets, output=tmp_path / "resumed", **SMALL)
     with pytest.raises(toptag.Error, match="other jets or settings"):
@@ -138,6 +139,24 @@ def test_an_interruption_within_an_epoch_changes_nothing(jets, tmp_path, monkeyp
     assert taken[37] == 30
     assert resumed.manifest == whole.manifest
     assert sorted(path.name for path in tmp_path.iterdir()) == ["resumed", "whole"]
+
+
+def test_a_checkpoint_refuses_the_same_events_with_other_b_tags(
+    events, jets, tmp_path, monkeypatch
+):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(NetworkJob, "write", stop)
+    options = {"output": tmp_path / "t", "epochs": 1, "max_jets": 100}
+    with pytest.raises(KeyboardInterrupt):
+        toptag.train("swift", jets, **options)
+    untagged = [
+        toptag.extract(path, label=label, pt=jets[0].record.pt, btag_bit=5, output=tmp_path / label)
+        for label, path in events.items()
+    ]
+    with pytest.raises(toptag.Error, match="other jets or settings"):
+        toptag.train("swift", untagged, **options)
 
 
 def test_training_resumes_after_a_kill(jets, tmp_path):
@@ -164,7 +183,7 @@ def test_training_resumes_after_a_kill(jets, tmp_path):
 
 RANK = """
 import os, pathlib, toptag.cli
-from toptag.nn.fitting import Fit
+from toptag.training.loop import Fit
 
 def run(fit, network, original=Fit.run):
     history = original(fit, network)

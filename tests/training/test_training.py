@@ -15,7 +15,7 @@ def test_weights_hide_the_class_from_pt(seed, steepness):
     is_signal = np.arange(9000) < 3000
     pt = 500 * 2 ** random.beta(1, np.where(is_signal, 1, steepness))
     weights = training_weights(
-        pt, is_signal, random.lognormal(0, 0.5, 9000) * np.where(is_signal, 1e-3, 50)
+        pt, is_signal * 1, random.lognormal(0, 0.5, 9000) * np.where(is_signal, 1e-3, 50)
     )
     assert roc_auc_score(is_signal, pt) > 0.6
     assert roc_auc_score(is_signal, pt, sample_weight=weights) == pytest.approx(0.5, abs=0.005)
@@ -33,7 +33,7 @@ def test_working_points_hold_on_the_validation_jets(trained, jets):
 
 def test_the_test_split_has_no_part_in_training(trained, jets, tmp_path):
     toptag.train("bdt-calo", [part[~part.in_split("test")] for part in jets], output=tmp_path / "t")
-    for name in ("bdt.xml", "events.u64", "tagger.json"):
+    for name in ("bdt.xml", "events.u64", "jets.u64", "tagger.json"):
         assert (tmp_path / "t" / name).read_bytes() == (
             trained("bdt-calo").path / name
         ).read_bytes()

@@ -30,7 +30,7 @@ struct Slots {
 /// Fills one row of slots, hardest cluster first, with zeros where a jet has too few constituents.
 /// Of `bjets`, only the directions are read. Nothing depends on the jet's own direction.
 /// Stored taggers rely on every value, so none may change.
-void describe(const JetView& jet, std::span<const Momentum> bjets, const Slots& slots);
+void describe(JetViewRef jet, std::span<const Momentum> bjets, const Slots& slots);
 
 }  // namespace toptag::clusters
 

@@ -4,14 +4,19 @@
 #include <span>
 #include <vector>
 
-#include "toptag/jet.hpp"
+#include "toptag/jet_definition.hpp"
 
 namespace toptag {
 
-/// What fat jets are built from. Only the views that the settings ask for need filling.
+/// What fat jets are built from. Only the views that the definition asks for need filling.
 struct Event {
   std::vector<Constituent> eflow, tower;
   std::vector<Momentum> bjets;  ///< The b-tagged small-radius jets.
+
+  std::vector<Constituent>& view(View which) { return which == View::eflow ? eflow : tower; }
+  const std::vector<Constituent>& view(View which) const {
+    return which == View::eflow ? eflow : tower;
+  }
 
   using Floats = std::span<const float>;
   /// Appends tracks, or without `charge` neutral deposits or towers. Throws for unequal lengths.
@@ -22,7 +27,7 @@ struct Event {
 };
 
 /// The event's selected fat jets, hardest first. Thread-safe.
-std::vector<Jet> find_jets(const Event& event, const JetSettings& settings);
+std::vector<Jet> find_jets(const Event& event, const JetDefinition& definition);
 
 /// The jet that consists of exactly these constituents. Thread-safe.
 Jet make_jet(std::span<const Constituent> constituents, View view, bool btag);

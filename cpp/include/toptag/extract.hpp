@@ -5,22 +5,17 @@
 #include <string>
 #include <vector>
 
+#include "toptag/jet_definition.hpp"
 #include "toptag/run_options.hpp"
-#include "toptag/tagger.hpp"
 
 namespace toptag {
 
-inline constexpr int jet_file_format = 1;
-/// The JSON text that `toptag generate` stores in a Delphes file.
-inline constexpr const char* generation_record = "toptag_generation";
+struct SampleLabel {
+  std::string label;  ///< The class of the sample's jets, such as "top" or "qcd".
+};
 
-struct ExtractSettings {
-  std::string label;  ///< "top" or "qcd".
-  double pt_min = 0, pt_max = 0;
-  double radius = JetSettings{}.radius;
-  bool leading_only = false;
-  std::string constituents;  ///< "eflow", "tower", "both", or empty for all that the files have.
-  BTagSource btag;
+/// In braces, it starts {label, pt_min, pt_max, radius, leading_only}.
+struct ExtractSettings : SampleLabel, JetDefinition {
   std::optional<double> xsec;  ///< In pb: what the weights of all events are scaled to add up to.
 };
 

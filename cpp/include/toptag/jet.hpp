@@ -5,11 +5,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "toptag/cling.hpp"
+#include "toptag/error.hpp"
 
 namespace toptag {
 
@@ -22,23 +23,32 @@ struct Constituent {
 struct Momentum {
   float pt, eta, phi, mass;
 };
-inline constexpr std::pair<std::string_view, float Momentum::*> momentum_fields[]{
-    {"pt", &Momentum::pt},
-    {"eta", &Momentum::eta},
-    {"phi", &Momentum::phi},
-    {"mass", &Momentum::mass}};
 
 /// Which detector objects a jet is made of: tracks and neutral deposits, or calorimeter towers.
 enum class View { eflow, tower };
-inline constexpr std::array<std::string_view, 2> view_names{"eflow", "tower"};
-constexpr View view_named(std::string_view name) {
-  return name == view_names[0] ? View::eflow : View::tower;
+inline constexpr std::array all_views{View::eflow, View::tower};
+constexpr std::string_view name_of(View view) { return view == View::eflow ? "eflow" : "tower"; }
+inline View view_named(std::string_view name) {
+  for (const View view : all_views) {
+    if (name == name_of(view)) return view;
+  }
+  throw Error("Unknown view '" + std::string(name) + "'. Choose eflow or tower.");
 }
 
 /// One view of a jet. Both lists are ordered by falling pT.
 struct JetView {
   std::vector<Constituent> constituents;
   std::vector<Momentum> subjets;
+};
+
+/// The lists of a view, wherever they are stored.
+struct JetViewRef {
+  JetViewRef(std::span<const Constituent> constituents, std::span<const Momentum> subjets)
+      : constituents(constituents), subjets(subjets) {}
+  JetViewRef(const JetView& view) : JetViewRef(view.constituents, view.subjets) {}
+
+  std::span<const Constituent> constituents;
+  std::span<const Momentum> subjets;
 };
 
 // clang-format off
@@ -59,25 +69,11 @@ struct Jet {
   Features features;
   JetView eflow, tower;
   std::vector<Momentum> bjets;  ///< The b-tagged jets within `bjet_reach` of this one's edge.
+  /// The event's density of soft pT, in GeV a unit area. It is NaN for a jet without an event.
+  float rho = std::numeric_limits<float>::quiet_NaN();
 
   const JetView& view(View which) const { return which == View::eflow ? eflow : tower; }
 };
-
-struct JetSettings {
-  double radius = 0.8;
-  double pt_min = 200;
-  double pt_max = std::numeric_limits<double>::infinity();
-  bool leading_only = false;
-  /// Eflow jets decide selection and features; towers do when they are alone.
-  bool eflow = true, tower = false;
-};
-
-inline constexpr double max_abs_eta = 2.0;
-inline constexpr double max_radius = 2.0;
-inline constexpr double subjet_radius = 0.2;
-inline constexpr double subjet_pt_fraction = 0.05;
-inline constexpr double bjet_reach = 0.4;
-inline constexpr std::size_t max_event_constituents = 50'000;
 
 }  // namespace toptag
 

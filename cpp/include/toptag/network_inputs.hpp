@@ -17,7 +17,7 @@ inline constexpr std::array<std::string_view, 3> image_step_names{"centred", "ro
                                                                   "reflected"};
 
 /// Fills `image` as [channel][x][y] over +-radius. Each channel sums to 1 unless it is empty.
-void pixelise(const JetView& jet, View view, double radius, std::span<float> image,
+void pixelise(JetViewRef jet, View view, double radius, std::span<float> image,
               ImageStep step = ImageStep::reflected);
 
 inline constexpr std::size_t graph_nodes = 200;
@@ -29,7 +29,7 @@ struct GraphSlots {
 };
 
 /// Fills the slots with the hardest constituents, and the rest with zeros.
-void pad_graph(const JetView& jet, const GraphSlots& slots);
+void pad_graph(JetViewRef jet, const GraphSlots& slots);
 
 }  // namespace toptag
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "toptag/jet.hpp"
+#include "toptag/jet_definition.hpp"
 
 namespace toptag {
 
@@ -18,7 +18,7 @@ inline constexpr std::array<ShippedTagger, 2> shipped_taggers{
     {{"default", 0.8}, {"default-R1.2", 1.2}}};
 
 /// The folder of the shipped tagger for `radius`. Throws if there is none.
-std::string default_tagger(double radius = JetSettings{}.radius);
+std::string default_tagger(double radius = JetDefinition{}.radius);
 
 /// The folder of the shipped tagger of that name, unless it names a tagger of the user's. Any other
 /// name is a folder already.

@@ -22,12 +22,14 @@ struct TagSummary {
   std::vector<std::string> outputs;  ///< One for each input.
   std::int64_t events = 0, withheld_events = 0;
   std::int64_t jets = 0, scored = 0, out_of_range = 0, without_view = 0;
-  std::vector<std::int64_t> passed;  ///< For each working point, if the taggers have them.
-  double held_out_weight = 1;
+  std::vector<std::int64_t> passed;  ///< For each of the taggers' working points.
+  /// For each input, the weight of its scored events: 1, or about 5 for a held-out test split.
+  std::vector<double> held_out_weights;
 };
 
-/// Writes the friend tree "toptag" for each input: to the file `output` for a single one, else
-/// into the folder `output`. The taggers must share their jet definition and not overlap in pT.
+/// Writes the friend tree "toptag" for each input, into the folder `output`. For a single input,
+/// `output` is the file itself, unless it ends in "/" or is an empty folder.
+/// The taggers must share their jet definition and not overlap in pT.
 TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>& taggers,
                const std::string& output, const TagSettings& settings = {},
                const RunOptions& options = {});

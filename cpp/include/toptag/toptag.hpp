@@ -2,6 +2,7 @@
 #ifndef TOPTAG_TOPTAG_HPP
 #define TOPTAG_TOPTAG_HPP
 
+#include "toptag/clusters.hpp"
 #include "toptag/error.hpp"
 #include "toptag/extract.hpp"
 #include "toptag/network_inputs.hpp"

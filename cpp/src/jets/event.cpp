@@ -17,9 +17,8 @@ void require_equal(std::initializer_list<std::size_t> lengths) {
 
 void Event::add(View view, Floats pt, Floats eta, Floats phi, std::span<const int> charge) {
   require_equal({pt.size(), eta.size(), phi.size(), charge.empty() ? pt.size() : charge.size()});
-  std::vector<Constituent>& list = view == View::eflow ? eflow : tower;
   for (std::size_t i = 0; i < pt.size(); ++i) {
-    list.push_back(
+    this->view(view).push_back(
         {pt[i], eta[i], phi[i], static_cast<std::int8_t>(charge.empty() ? 0 : charge[i])});
   }
 }

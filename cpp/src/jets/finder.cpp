@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "jets/antikt.hpp"
+#include "jets/rho.hpp"
 #include "toptag/error.hpp"
 
 namespace toptag {
@@ -94,40 +95,30 @@ void attach_towers(FoundJets& found, std::span<const Constituent> towers, double
 
 }  // namespace
 
-void check_settings(const JetSettings& settings) {
-  if (!(settings.radius >= subjet_radius && settings.radius <= max_radius)) {
-    throw Error(std::format("The jet radius {} is out of range. Give {} to {}.", settings.radius,
-                            subjet_radius, max_radius));
-  }
-  if (!(0 < settings.pt_min && settings.pt_min < settings.pt_max)) {
-    throw Error(std::format("The pT window {} to {} GeV is impossible. Give 0 < low < high.",
-                            settings.pt_min, settings.pt_max));
-  }
-}
-
-FoundJets search_event(const Event& event, const JetSettings& settings, bool need_all_axes) {
+FoundJets search_event(const Event& event, const JetDefinition& definition, bool need_all_axes) {
   FoundJets found;
-  const View view = settings.eflow ? View::eflow : View::tower;
-  const std::vector<Particle> particles = to_particles(settings.eflow ? event.eflow : event.tower);
-  if (!need_all_axes && !may_reach(particles, settings.pt_min)) return found;
+  const View view = definition.main_view();
+  const std::vector<Particle> particles = to_particles(event.view(view));
+  if (!need_all_axes && !may_reach(particles, definition.pt_min)) return found;
 
-  const AntiKtJets jets(particles, settings.radius);
+  const AntiKtJets jets(particles, definition.radius);
   for (int rank = 0; rank < std::ssize(jets.momenta()); ++rank) {
     const FourVector& p = jets.momenta()[rank];
     found.axes.push_back(p.axis());
     // Cut on the pT as it is stored, so that a stored jet never lies outside its window.
     const double pt = static_cast<float>(p.pt());
-    if (pt < settings.pt_min || pt >= settings.pt_max) continue;
+    if (!definition.covers(pt)) continue;
     ++found.in_window;
     if (std::abs(p.eta()) >= max_abs_eta) continue;
     ++found.central;
-    if (settings.leading_only && rank > 0) continue;
+    if (definition.leading_only && rank > 0) continue;
     found.selected.push_back(
-        build_jet(jets.cluster(rank), rank, view, event.bjets, settings.radius));
+        build_jet(jets.cluster(rank), rank, view, event.bjets, definition.radius));
   }
-  if (settings.eflow && settings.tower && !found.selected.empty()) {
-    attach_towers(found, event.tower, settings.radius);
-  }
+  if (found.selected.empty()) return found;
+  const float rho = median_rho(event.view(view));
+  for (Jet& jet : found.selected) jet.rho = rho;
+  if (definition.eflow && definition.tower) attach_towers(found, event.tower, definition.radius);
   return found;
 }
 
@@ -142,9 +133,10 @@ Jet make_jet(std::span<const Constituent> constituents, View view, std::span<con
   return build_jet(to_cluster(constituents), 0, view, bjets, radius);
 }
 
-std::vector<Jet> find_jets(const Event& event, const JetSettings& settings) {
-  check_settings(settings);
-  return search_event(event, settings, false).selected;
+std::vector<Jet> find_jets(const Event& event, const JetDefinition& definition) {
+  definition.check();
+  const JetDefinition named = definition.with_views(!event.eflow.empty(), !event.tower.empty());
+  return search_event(event, named, false).selected;
 }
 
 }  // namespace toptag

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/particle.hpp"
+#include "kinematics/particle.hpp"
 #include "toptag/event.hpp"
 
 namespace toptag {
@@ -13,9 +13,7 @@ struct FoundJets {
   int in_window = 0, central = 0;
 };
 
-void check_settings(const JetSettings& settings);
-
 /// Unless `need_all_axes`, an event that can hold no jet in the window is not clustered.
-FoundJets search_event(const Event& event, const JetSettings& settings, bool need_all_axes);
+FoundJets search_event(const Event& event, const JetDefinition& definition, bool need_all_axes);
 
 }  // namespace toptag

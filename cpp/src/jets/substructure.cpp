@@ -1,6 +1,6 @@
 #include "jets/substructure.hpp"
 
-#include "kernels/kt.hpp"
+#include "kinematics/kt.hpp"
 
 namespace toptag {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "kernels/particle.hpp"
+#include "kinematics/particle.hpp"
 
 namespace toptag {
 

@@ -5,14 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "kernels/particle.hpp"
+#include "formats/classes.hpp"
+#include "kinematics/particle.hpp"
 
 namespace toptag {
-
-/// What lies in a jet. Of several, the first in this order is named.
-enum class Origin : std::int8_t { hadronic_top, leptonic_top, higgs, z, w, other, unknown };
-inline constexpr std::array<std::string_view, 7> origin_names{
-    "hadronic top", "leptonic top", "H", "Z", "W", "other", "unknown"};
 
 /// The columns of Delphes' Particle branch, all of one length.
 struct ParticleRecord {

@@ -1,4 +1,4 @@
-#include "toptag/bdt.hpp"
+#include "tagger/bdt.hpp"
 
 #include <charconv>
 #include <pugixml.hpp>
@@ -53,14 +53,8 @@ void check_method(pugi::xml_node method) {
   if (number<int>(method.child("Weights"), "AnalysisType") != 0) throw Error("it is no classifier");
 }
 
-Bdt parse(const std::filesystem::path& xml) {
-  std::error_code failure;
-  const auto bytes = std::filesystem::file_size(xml, failure);
-  if (failure) throw Error(failure.message());
-  if (bytes > max_xml_bytes) throw Error("it is larger than 256 MB");
-  pugi::xml_document document;
-  if (const auto parsed = document.load_file(xml.c_str()); !parsed)
-    throw Error(parsed.description());
+Bdt from_document(const pugi::xml_document& document, const pugi::xml_parse_result& parsed) {
+  if (!parsed) throw Error(parsed.description());
   const pugi::xml_node method = document.child("MethodSetup");
   check_method(method);
 
@@ -79,15 +73,38 @@ Bdt parse(const std::filesystem::path& xml) {
   return {inputs, Forest(trees, inputs.size())};
 }
 
+template <class Load>
+Bdt checked(const std::filesystem::path& origin, Load load) {
+  try {
+    pugi::xml_document document;
+    return from_document(document, load(document));
+  } catch (const Error& problem) {
+    throw Error(origin, std::string("cannot be used as a BDT (") + problem.what() +
+                            "). Give the intact weights file of a TMVA AdaBoost classifier.");
+  }
+}
+
+void check_size(std::size_t bytes) {
+  if (bytes > max_xml_bytes) throw Error("it is larger than 256 MB");
+}
+
 }  // namespace
 
 Bdt Bdt::load(const std::filesystem::path& xml) {
-  try {
-    return parse(xml);
-  } catch (const Error& problem) {
-    throw Error(xml, std::string("cannot be used as a BDT (") + problem.what() +
-                         "). Give the intact weights file of a TMVA AdaBoost classifier.");
-  }
+  return checked(xml, [&](pugi::xml_document& document) {
+    std::error_code failure;
+    const auto bytes = std::filesystem::file_size(xml, failure);
+    if (failure) throw Error(failure.message());
+    check_size(bytes);
+    return document.load_file(xml.c_str());
+  });
+}
+
+Bdt Bdt::parse(std::string_view xml, const std::filesystem::path& origin) {
+  return checked(origin, [&](pugi::xml_document& document) {
+    check_size(xml.size());
+    return document.load_buffer(xml.data(), xml.size());
+  });
 }
 
 }  // namespace toptag

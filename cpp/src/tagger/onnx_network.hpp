@@ -1,34 +1,26 @@
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <span>
-#include <string>
+#include "scoring/scorer.hpp"
 
-#include "toptag/jet.hpp"
+namespace Ort {
+struct Session;
+}
 
 namespace toptag {
 
-/// A tagger's model.onnx in ONNX Runtime. It runs on the calling thread, and any may call it.
-class OnnxNetwork {
+/// An ONNX model in ONNX Runtime. It runs on the calling thread.
+class OnnxNetwork final : public NetworkRunner {
  public:
-  struct Input {
-    const JetView* view;
-    std::span<const Momentum> bjets;
-  };
+  /// The model gives `outputs` probabilities for each jet.
+  OnnxNetwork(const std::string& model, const InputBuilder& builder, std::size_t outputs);
+  ~OnnxNetwork() override;
 
-  OnnxNetwork(const std::string& model, View view, double radius);
-  ~OnnxNetwork();
-
-  View view() const { return view_; }
-  /// NaN for a jet whose view is empty.
-  std::vector<float> probabilities(std::span<const Input> jets) const;
+  std::vector<float> probabilities(const JetBatch& jets) const override;
 
  private:
-  struct Runtime;
-  View view_;
-  double radius_;
-  std::unique_ptr<Runtime> runtime_;
+  const InputBuilder& builder_;
+  std::size_t outputs_;
+  std::unique_ptr<Ort::Session> session_;
 };
 
 }  // namespace toptag

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "kernels/simd/dispatch.hpp"
+#include "simd/dispatch.hpp"
 
 namespace toptag {
 namespace {

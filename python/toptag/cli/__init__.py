@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.cli import config, demo, events, generate, study, taggers
 from toptag.cli.options import JetListCommand
 

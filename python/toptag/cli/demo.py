@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Context, Option
 
-from toptag._kernels import Error
+from toptag._base import Error
 
 STEPS = """\
 generate top --pt 550 650 --events {events} --seed 1 -o top_events.root

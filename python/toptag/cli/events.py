@@ -7,25 +7,26 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 import toptag
-from toptag._kernels import DEFAULT_MIN_PT, DEFAULT_RADIUS
-from toptag.arguments import thread_count
+from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, JetDefinition
+from toptag.arguments import checked_window, thread_count
 from toptag.cli.options import (
     BTAG_BIT_HELP,
     BTAG_BRANCH_HELP,
     EventFiles,
-    Output,
+    Label,
+    OutputFile,
     Pt,
     Threads,
 )
 
+FRIEND_HELP = "A new folder for the friend files. For one input, it can be the file itself."
+
 
 def extract(
     events: EventFiles,
-    label: Annotated[
-        Literal["top", "qcd"], Option(help="What the sample is. top needs the Particle branch.")
-    ],
+    label: Annotated[Label, Option(help="What the sample is. A signal needs the Particle branch.")],
     pt: Pt,
-    output: Output,
+    output: OutputFile,
     radius: Annotated[float, Option(help="The anti-kT radius.")] = DEFAULT_RADIUS,
     leading: Annotated[bool, Option("--leading", help="Keep only leading jets.")] = False,
     constituents: Annotated[
@@ -41,27 +42,23 @@ def extract(
 ) -> None:
     """Write the fat jets of Delphes files to a jet file."""
     from toptag.cli import terminal
-    from toptag.jets.extraction import write_jet_file
+    from toptag.jets.extraction import VIEWS, write_jet_file
 
-    record = write_jet_file(
-        events,
-        output,
-        label,
-        pt,
-        radius,
-        leading,
-        constituents,
-        xsec,
-        btag_branch,
-        btag_bit,
-        thread_count(threads),
+    definition = JetDefinition(
+        pt=checked_window(pt),
+        radius=radius,
+        leading=leading,
+        views=VIEWS[constituents],
+        btag_branch=btag_branch,
+        btag_bit=btag_bit,
     )
+    record = write_jet_file(events, output, label, definition, xsec, thread_count(threads))
     terminal.show_cut_flow(record, output)
 
 
 def tag(
     events: EventFiles,
-    output: Output,
+    output: Annotated[str, Option("--output", "-o", help=FRIEND_HELP)],
     tagger: Annotated[
         list[Path] | None,
         Option(help="A tagger. Repeat it to cover more pT ranges.  [default: the one of toptag]"),

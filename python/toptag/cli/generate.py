@@ -7,7 +7,7 @@ from typer import Argument, BadParameter, Option
 
 import toptag
 from toptag.arguments import Process, Shower
-from toptag.cli.options import Output, Threads
+from toptag.cli.options import OutputFile, Threads
 
 PROCESS_HELP = (
     "top: hadronic ttbar. qcd: dijets of u, d, s, c and g. The others are further backgrounds."
@@ -16,7 +16,7 @@ PROCESS_HELP = (
 
 def generate(
     process: Annotated[Process, Argument(help=PROCESS_HELP)],
-    output: Output,
+    output: OutputFile,
     pt: Annotated[
         tuple[float, float] | None, Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")
     ] = None,

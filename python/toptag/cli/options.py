@@ -1,16 +1,34 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from toptag._base import JET_CLASSES, require_file_name
+
+
+def _file_name(text: str) -> Path:
+    require_file_name(text)  # A Path drops the "/" that marks a folder.
+    return Path(text)
+
+
+if TYPE_CHECKING:
+    Label = str
+else:
+    Label = Literal[tuple(JET_CLASSES)]
+OUTPUT_HELP = "Where to write. It must not exist yet."
+OutputFile = Annotated[
+    Path, Option("--output", "-o", parser=_file_name, metavar="FILE", help=OUTPUT_HELP)
+]
 EventFiles = Annotated[list[Path], Argument(metavar="EVENTS...", help="Delphes files or patterns.")]
 JetFiles = Annotated[list[Path], Argument(metavar="JETS...", help="Jet files or patterns.")]
-Output = Annotated[Path, Option("--output", "-o", help="Where to write. It must not exist yet.")]
+Output = Annotated[Path, Option("--output", "-o", help=OUTPUT_HELP)]
 Pt = Annotated[tuple[float, float], Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")]
-Threads = Annotated[int | None, Option(min=1, help="How many cores to use.  [default: all]")]
+Threads = Annotated[
+    int | None, Option(min=1, help="How many cores to use.  [default: all that are allowed]")
+]
 BTAG_BRANCH_HELP = "The branch of b-tagged small jets, or 'none'."
 BTAG_BIT_HELP = "The bit of BTag that marks them."
 

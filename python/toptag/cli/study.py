@@ -40,7 +40,7 @@ def _show_costs(costs: Sequence["Cost"]) -> None:
     from rich.filesize import decimal
 
     from toptag.cli.terminal import show
-    from toptag.report.tables import Table
+    from toptag.report.table import Table
 
     rows = [
         [

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 import toptag
-from toptag.cli.options import JetFiles, Output, Pt, Threads
+from toptag.cli.options import JetFiles, Output, OutputFile, Pt, Threads
 from toptag.taggers.variants import VARIANTS
 
 
@@ -126,11 +126,11 @@ def evaluate(
 
 
 def export(
-    tagger: Annotated[Path, Argument(help="A tagger with a network.")], output: Output
+    tagger: Annotated[Path, Argument(help="A tagger with a network.")], output: OutputFile
 ) -> None:
     """Write a tagger's network as an ONNX file."""
     toptag.export(tagger, output=output)
     source = toptag.load(tagger)
     print(f"{output}: the network of {source.name}, for R = {source.radius:g} jets")
-    if source.variant.bdt:
+    if source.manifest.bdt:
         print(f"Its output is the input 'score' of the BDT in {source.path / 'bdt.xml'}.")

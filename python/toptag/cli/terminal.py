@@ -1,6 +1,5 @@
 """What the commands print."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,16 +8,17 @@ import rich.box
 import rich.table
 from rich.console import Console
 
-from toptag._kernels import MAX_ABS_ETA, WORKING_POINTS
-from toptag.report import tables
-from toptag.report.ratio_tables import variation_tables
-from toptag.report.tables import Table
+from toptag._base import MAX_ABS_ETA
+from toptag.evaluation import tables
+from toptag.evaluation.ratio_tables import variation_tables
+from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.report.table import Table
 
 if TYPE_CHECKING:
-    from toptag._core import TagSummary
     from toptag.evaluation.results import Results
-    from toptag.jets.record import JetRecord
+    from toptag.formats.jet_record import JetRecord
     from toptag.taggers.tagger import Tagger
+    from toptag.taggers.tagging import TagSummary
 
 LOG_WIDTH = 160
 
@@ -49,46 +49,42 @@ def _show_counts(title: str, counts: Mapping[str, int], note: str = "") -> None:
 
 
 def show_cut_flow(record: "JetRecord", path: Path) -> None:
-    flow = record.cut_flow
+    flow, jets = record.cut_flow, record.definition
     counts = {
         "events": flow.events,
-        f"jets with {record.pt[0]:g} <= pT < {record.pt[1]:g} GeV": flow.in_window,
+        f"jets with {jets.pt[0]:g} <= pT < {jets.pt[1]:g} GeV": flow.in_window,
         f"and |eta| < {MAX_ABS_ETA:g}": flow.central,
     }
-    if record.leading:
+    if jets.leading:
         counts["and leading"] = flow.selected
-    if record.label == "top" or flow.matched:
+    if record.label == SIGNAL or flow.matched:
         counts["of these, matched to a hadronic top"] = flow.matched
         counts["of these, containing it"] = flow.contained
     if flow.without_towers:
         counts["stored without a tower jet"] = flow.without_towers
-    note = f"Stored {flow.selected:,} jets with {' and '.join(record.views)} constituents."
+    note = f"Stored {flow.selected:,} jets with {' and '.join(jets.views)} constituents."
     _show_counts(f"Cut flow of {path}", counts, note)
-    if flow.duplicate_events:
-        warnings.warn(
-            f"{path}: {flow.duplicate_events:,} events repeat earlier ones, and are stored again. "
-            "Check for copies of a file, and for jobs that shared a seed.",
-            stacklevel=1,
-        )
 
 
-def show_tag_summary(summary: "TagSummary", path: Path) -> None:
+def show_tag_summary(summary: "TagSummary", path: str) -> None:
     counts = {"events": summary.events}
     note = ""
     if summary.withheld_events:
         counts["withheld, as used in training"] = summary.withheld_events
-        note = f"Multiply event weights by toptag.weight: 0 or {summary.held_out_weight:.4f}."
+        note = "Multiply event weights by toptag.weight, which restores each file's total."
     counts |= {"fat jets": summary.jets, "outside the pT range, not scored": summary.out_of_range}
     if summary.without_view:
         counts["without a tower jet, not scored"] = summary.without_view
     counts["scored"] = summary.scored
-    counts |= {f"pass {name}": n for name, n in zip(WORKING_POINTS, summary.passed, strict=False)}
+    counts |= {
+        f"pass {name}": n for name, n in zip(summary.working_points, summary.passed, strict=True)
+    }
     _show_counts(f"Tagged into {path}", counts, note)
 
 
 def show_tagger(tagger: "Tagger") -> None:
     low, high = tagger.pt
-    title = f"{tagger.path}: {tagger.name}, {low:g}-{high:g} GeV, R = {tagger.radius:g}"
+    title = f"{tagger.folder.path}: {tagger.name}, {low:g}-{high:g} GeV, R = {tagger.radius:g}"
     rows = [
         [name, *tables.point_cells(point)] for name, point in tagger.manifest.working_points.items()
     ]
@@ -96,7 +92,7 @@ def show_tagger(tagger: "Tagger") -> None:
         print(f"{title}\nRun 'toptag calibrate' to give it working points.")
         return
     jets = tagger.manifest.provenance["calibration"]
-    note = f"Set on {jets['top']:,} contained top and {jets['qcd']:,} background jets."
+    note = f"Set on {jets[SIGNAL]:,} contained top and {jets[BACKGROUND]:,} background jets."
     show(Table(title, tables.POINT_HEADER, rows, note))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.evaluation.figures import measure
 from toptag.evaluation.held_out import HeldOutJets, short_names
 from toptag.evaluation.maps import RateMap, rate_maps

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from toptag._base import NETWORK_INPUT
 from toptag.arrays import Floats
+from toptag.formats.classes import BACKGROUND, SIGNAL
 from toptag.taggers.scored import ScoredJets
-from toptag.taggers.variants import NETWORK_INPUT
 
 
 def correlation(columns: Floats, weights: Floats) -> Floats:
@@ -21,14 +22,14 @@ def correlation(columns: Floats, weights: Floats) -> Floats:
 
 
 def input_correlations(jets: ScoredJets, inputs: Sequence[str]) -> dict[str, Floats]:
-    """For the contained "top" jets and the "qcd" ones."""
+    """For the contained signal jets and for the background, by their labels."""
     pool = jets.pool
     columns = np.array(
         [jets.network_output if name == NETWORK_INPUT else pool[name] for name in inputs],
         dtype=np.float64,
     )
     defined = ~np.isnan(columns).any(axis=0)
-    classes = {"top": pool.contained & defined, "qcd": pool.background & defined}
+    classes = {SIGNAL: pool.contained & defined, BACKGROUND: pool.background & defined}
     return {
         label: correlation(columns[:, mask], pool.weights[mask]) for label, mask in classes.items()
     }

@@ -10,13 +10,14 @@ from toptag.evaluation.results import (
     PointResult,
     TaggerResult,
 )
+from toptag.formats.classes import BACKGROUND
 from toptag.metrics import roc
-from toptag.metrics.rates import Sample
-from toptag.taggers.scored import ScoredJets
+from toptag.metrics.rates import WeightedScores
+from toptag.taggers.scored import ScoredJets, main_cuts
 from toptag.taggers.tagger import Tagger
 
 
-def performance(tagger: Tagger, signal: Sample, background: Sample) -> Performance:
+def performance(tagger: Tagger, signal: WeightedScores, background: WeightedScores) -> Performance:
     natural_cut = 0.0 if tagger.manifest.bdt else 0.5
     return Performance(
         auc=roc.auc(signal, background),
@@ -34,21 +35,21 @@ def measure(tagger: Tagger, scored: ScoredJets, jets: HeldOutJets) -> TaggerResu
     by_file = {
         name: scored.sample(pool.background & (pool.part_index == index))
         for index, (name, file) in enumerate(jets.summary.files.items())
-        if file.label == "qcd"
+        if file.label == BACKGROUND
     }
     points = {
         name: PointResult(
-            **dict(scored.working_point(cut)),
+            **dict(scored.rates(cut)),
             tag_rate_by_origin={kind: sample.rate(cut) for kind, sample in by_origin.items()},
             mistag_rate_by_file={file: sample.rate(cut) for file, sample in by_file.items()},
         )
-        for name, cut in (tagger.working_points or scored.target_cuts()).items()
+        for name, cut in scored.cuts_of(tagger).items()
     }
     return TaggerResult(
         variant=tagger.name,
         classifier=performance(tagger, scored.contained, scored.background),
         top_tagging=performance(tagger, scored.matched, scored.background),
-        calibrated=bool(tagger.working_points),
+        calibrated=bool(main_cuts(tagger)),
         working_points=points,
         unscored_jets=int(np.isnan(scored.scores).sum()),
     )

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import SPLITS, Error
+from toptag._base import SPLITS, Error
 from toptag.evaluation.results import FileSummary, SampleSummary
+from toptag.formats.classes import BACKGROUND, SIGNAL
 from toptag.jets.pool import JetSources, Pool
-from toptag.metrics.rates import Sample
+from toptag.jets.pool_checks import require_physical_weights
+from toptag.jets.seen import Seen
+from toptag.metrics.rates import WeightedScores
 from toptag.taggers.tagger import Tagger
 
 
@@ -32,8 +34,11 @@ class HeldOutJets:
     summary: SampleSummary
 
     @classmethod
-    def of(cls, sources: JetSources, taggers: Sequence[Tagger]) -> "HeldOutJets":
-        given, unseen = _open(sources, taggers)
+    def of(
+        cls, sources: JetSources, taggers: Sequence[Tagger], is_mixture: bool = False
+    ) -> "HeldOutJets":
+        """A mixture's samples are meant to count by their numbers of jets."""
+        given, unseen = _open(sources, taggers, is_mixture)
         window = given.common_window({str(tagger.path): tagger.pt for tagger in taggers})
         pool = unseen.within(window)
         where = f"from unseen events at {window[0]:g} to {window[1]:g} GeV"
@@ -53,7 +58,9 @@ class HeldOutJets:
             for i, name in enumerate(names)
         }
         mask = pool.background
-        background = Sample(np.zeros(mask.sum(), np.float32), pool.weights[mask], pool["key"][mask])
+        background = WeightedScores(
+            np.zeros(mask.sum(), np.float32), pool.weights[mask], pool["key"][mask]
+        )
         summary = SampleSummary(
             radius=taggers[0].radius,
             pt=window,
@@ -70,7 +77,7 @@ class HeldOutJets:
         given, unseen = _open(sources, taggers)
         low, high = self.summary.pt
         pool = unseen.within(self.summary.pt)
-        for label, mask in (("top", pool.contained), ("qcd", pool.background)):
+        for label, mask in ((SIGNAL, pool.contained), (BACKGROUND, pool.background)):
             if not (records := given.records(label)):
                 continue
             start, end = given.span(label)
@@ -79,7 +86,7 @@ class HeldOutJets:
                     f"{given.name}: the {label} jets do not span {low:g} to {high:g} GeV. "
                     "Extract them as the nominal ones."
                 )
-            if {r.leading for r in records} != {r.leading for r in self.pool.records(label)}:
+            if records[0].definition.leading != self.pool.records(label)[0].definition.leading:
                 raise Error(
                     f"{given.name}: --leading differs from the nominal jets'. Extract both alike."
                 )
@@ -87,12 +94,15 @@ class HeldOutJets:
         return pool
 
 
-def _open(sources: JetSources, taggers: Sequence[Tagger]) -> tuple[Pool, Pool]:
+def _open(
+    sources: JetSources, taggers: Sequence[Tagger], is_mixture: bool = False
+) -> tuple[Pool, Pool]:
     """The jets as given, and those that the taggers have not seen."""
     given = Pool.open(sources)
-    given.require_physical_weights()
+    if not is_mixture:
+        require_physical_weights(given.parts)
     for tagger in taggers:
         for part in given.parts:
             tagger.check_fit(part)
-    seen = reduce(np.union1d, (tagger.seen_events for tagger in taggers))
-    return given, given.avoiding(seen, ["test"], SPLITS)
+    seen = Seen.union(tagger.seen for tagger in taggers)
+    return given, given.held_out(seen, ["test"], SPLITS)

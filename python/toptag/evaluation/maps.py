@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import MAX_ABS_ETA
+from toptag._base import MAX_ABS_ETA
 from toptag.arguments import Window
 from toptag.arrays import Floats
 from toptag.evaluation.results import TaggerResult
-from toptag.taggers.manifest import WorkingPoint
+from toptag.formats.manifest import PointRates
 from toptag.taggers.scored import ScoredJets
 
 RATES = ("efficiency", "matched_efficiency", "mistag_rate")
@@ -22,7 +22,7 @@ MASS_STEP = 25
 @dataclass(frozen=True)
 class RateMap:
     edges: Floats
-    bins: dict[str, list[WorkingPoint]]
+    bins: dict[str, list[PointRates]]
     """For each working point, its rates in each bin."""
 
 
@@ -41,7 +41,7 @@ def rate_maps(scored: ScoredJets, result: TaggerResult, window: Window) -> dict[
         index = np.digitize(values, edges[1:-1])
         parts = [scored.select(index == i) for i in range(len(edges) - 1)]
         bins = {
-            name: [part.working_point(point.cut) for part in parts]
+            name: [part.rates(point.cut) for part in parts]
             for name, point in result.working_points.items()
         }
         maps[variable] = RateMap(edges.astype(np.float64), bins)

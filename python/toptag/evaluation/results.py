@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from toptag.formats.manifest import PointRates
 from toptag.metrics.estimate import Estimate
-from toptag.stored import Model
-from toptag.taggers.manifest import WorkingPoint
+from toptag.schema import Model
 
 EFFICIENCIES = (0.3, 0.5, 0.7)
 REJECTION = 1000
@@ -24,7 +24,7 @@ class Performance(Model):
     efficiency_at_rejection_1000: Estimate
 
 
-class PointResult(WorkingPoint):
+class PointResult(PointRates):
     tag_rate_by_origin: dict[str, Estimate]
     mistag_rate_by_file: dict[str, Estimate]
 

@@ -71,10 +71,7 @@ def compare_samples(
         if not samples[0].is_empty:
             groups[f"varied {name}"] = samples
     kinds = {kind: sides for kind, sides in VARIED.items() if set(sides) <= groups.keys()}
-    cuts = {
-        name: tagger.working_points or nominal[name].target_cuts()
-        for name, tagger in taggers.items()
-    }
+    cuts = {name: nominal[name].cuts_of(tagger) for name, tagger in taggers.items()}
 
     def measure(replicas: Replicas) -> dict[tuple[object, ...], tuple[float, float]]:
         shares: dict[tuple[object, ...], tuple[float, float]] = {}
@@ -154,10 +151,10 @@ def verdict(network: LogRatio, stack: LogRatio) -> Verdict:
 def _test_stacks(
     taggers: Mapping[str, Tagger], ratio: Callable[[str, str, float], LogRatio]
 ) -> list[StackingTest]:
-    plain = {t.network_identity: name for name, t in taggers.items() if not t.variant.bdt}
+    plain = {t.network_identity: name for name, t in taggers.items() if not t.manifest.bdt}
     tests = []
     for name, tagger in taggers.items():
-        if not (tagger.variant.bdt and tagger.network_identity in plain):
+        if not (tagger.manifest.bdt and tagger.network_identity in plain):
             continue
         network_name = plain[tagger.network_identity]
         for efficiency in RATIO_EFFICIENCIES:

@@ -1,51 +1,52 @@
 """`extract`: from Delphes files to a jet file."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toptag._kernels import DEFAULT_RADIUS
+from toptag._base import DEFAULT_RADIUS, Error, JetDefinition, require_file_name
 from toptag.arguments import PathLike, Paths, Window, checked_window, expand_paths, root_threads
 from toptag.extensions import needs_root
-from toptag.jets.record import JetRecord
+from toptag.formats.jet_record import JetRecord
 from toptag.progress import progress_bar
 
 if TYPE_CHECKING:
     from toptag.jets.table import Jets
+
+VIEWS = {None: [], "eflow": ["eflow"], "tower": ["tower"], "both": ["eflow", "tower"]}
 
 
 def write_jet_file(
     events: Paths,
     output: PathLike,
     label: str,
-    pt: Window,
-    radius: float,
-    leading: bool,
-    constituents: str | None,
+    definition: JetDefinition,
     xsec: float | None,
-    btag_branch: str,
-    btag_bit: int,
     threads: int | None,
 ) -> JetRecord:
     """`extract` without opening the result, which spares the command line uproot's start-up."""
     with needs_root("Reading Delphes files"):
         from toptag import _core
 
+    require_file_name(output)
     with progress_bar("Extracting jets") as bar:
-        record = _core.extract(
-            expand_paths(events),
-            Path(output),
-            label,
-            checked_window(pt),
-            radius,
-            leading,
-            constituents or "",
-            btag_branch,
-            btag_bit,
-            xsec,
-            root_threads(threads),
-            bar.update,
+        text = _core.extract(
+            expand_paths(events), output, label, definition, xsec, root_threads(threads), bar.update
         )
-    return JetRecord.parse(record, Path(output))
+    record = JetRecord.parse(text, Path(output))
+    if repeated := record.cut_flow.duplicate_events:
+        warnings.warn(
+            f"{output}: {repeated:,} events repeat earlier ones, and are stored again. "
+            "Check for copies of a file, and for jobs that shared a seed.",
+            stacklevel=3,
+        )
+    if empty := [each.path for each in record.inputs if not each.events]:
+        warnings.warn(
+            f"{output}: {len(empty)} of the inputs have no events, such as {empty[0]}. "
+            "Unless they are skims, check the jobs that made them.",
+            stacklevel=3,
+        )
+    return record
 
 
 def extract(
@@ -71,17 +72,15 @@ def extract(
     """
     from toptag.jets.table import Jets
 
-    write_jet_file(
-        events,
-        output,
-        label,
-        pt,
-        radius,
-        leading,
-        constituents,
-        xsec,
-        btag_branch,
-        btag_bit,
-        threads,
+    if constituents not in VIEWS:
+        raise Error(f"Unknown constituents {constituents!r}. Choose eflow, tower or both.")
+    definition = JetDefinition(
+        pt=checked_window(pt),
+        radius=radius,
+        leading=bool(leading),
+        views=VIEWS[constituents],
+        btag_branch=btag_branch,
+        btag_bit=btag_bit,
     )
+    write_jet_file(events, output, label, definition, xsec, threads)
     return Jets(output)

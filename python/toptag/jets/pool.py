@@ -7,12 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
-from toptag._kernels import SPLIT_SHARES, Error, JetViews
+from toptag._base import MAX_ABS_ETA, SPLIT_SHARES, Error, JetBatch, JetDefinition
 from toptag.arguments import PathLike, Window, expand_paths
-from toptag.arrays import Column, Floats, Indices, Keys, Mask
-from toptag.jets.record import JetRecord
+from toptag.arrays import Column, Floats, Indices, Mask
+from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
+from toptag.formats.jet_record import JetRecord
+from toptag.jets.batches import Block, Request, in_order
+from toptag.jets.pool_checks import require_alike
+from toptag.jets.seen import Seen
 from toptag.jets.table import Jets
-from toptag.jets.views import Block, in_order
 
 JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 
@@ -20,6 +23,7 @@ JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 @dataclass(frozen=True)
 class Pool:
     parts: Sequence[Jets]
+    """Each has one label."""
     factors: Sequence[float]
     """What each part's weights are multiplied by, to stand for its whole file."""
 
@@ -27,22 +31,18 @@ class Pool:
     def open(cls, sources: JetSources) -> "Pool":
         """Open jet files, and check that they can be used together."""
         parts: list[Jets] = []
-        for source in (
-            [sources]
-            if isinstance(sources, Jets | str) or not isinstance(sources, Iterable)
-            else sources
-        ):
-            parts.extend([source] if isinstance(source, Jets) else map(Jets, expand_paths(source)))
+        if isinstance(sources, Jets | str) or not isinstance(sources, Iterable):
+            sources = [sources]
+        for source in sources:
+            parts.extend(
+                source.by_label() if isinstance(source, Jets) else map(Jets, expand_paths(source))
+            )
         if not parts:
             raise Error("No jet file was given.")
-        if any(part.record.label is None for part in parts):
-            raise Error("Jets without a label can only be scored. Give from_arrays a label.")
-        first_of: dict[str | None, Jets] = {}
-        alike: dict[str, list[Jets]] = {}
         for part in parts:
-            _check_pair(parts[0], part)
-            _check_pair(first_of.setdefault(part.record.label, part), part)
-            _check_repeats(alike.setdefault(part.record.model_dump_json(), []), part)
+            if part.record.label not in CLASSES:
+                raise Error(f"{part.path}: its label {part.record.label} is new. Upgrade toptag.")
+        require_alike(parts)
         pool = cls(parts, [1.0] * len(parts))
         pool._report_duplicates()
         return pool
@@ -58,6 +58,15 @@ class Pool:
         more = f" and {len(self.parts) - 3} more" if len(self.parts) > 3 else ""
         return ", ".join(str(part.path) for part in self.parts[:3]) + more
 
+    @property
+    def definition(self) -> JetDefinition:
+        """That of its first part. The others can differ in their pT window and further views."""
+        return self.parts[0].record.definition
+
+    @property
+    def labels(self) -> set[str | None]:
+        return {part.record.label for part in self.parts}
+
     @cached_property
     def part_index(self) -> Indices:
         return np.repeat(np.arange(len(self.parts)), [len(part) for part in self.parts])
@@ -67,35 +76,46 @@ class Pool:
         weights: Floats = self["weight"] * np.array(self.factors)[self.part_index]
         return weights
 
-    def _labelled(self, label: int, condition: Mask) -> Mask:
-        mask: Mask = (self["label"] == label) & condition
+    def labelled(self, label: str) -> Mask:
+        return np.array([part.record.label == label for part in self.parts])[self.part_index]
+
+    def holding(self, label: str) -> Mask:
+        """The jets in which the particle of a signal class lies, whatever their own label."""
+        origin = CLASSES[label].origin
+        return np.concatenate(
+            [np.array(part.record.origins)[part["origin"]] == origin for part in self.parts]
+        )
+
+    def containing(self, label: str) -> Mask:
+        """The jets of a signal class's samples that contain all of its particle's decay."""
+        mask: Mask = self.labelled(label) & self.holding(label) & self["contained"]
         return mask
 
     @cached_property
     def matched(self) -> Mask:
         """The signal of the top-tagging efficiency."""
-        return self._labelled(1, self["matched"])
+        return self.labelled(SIGNAL) & self.holding(SIGNAL)
 
     @cached_property
     def contained(self) -> Mask:
-        """The signal of training and of the classifier efficiency."""
-        return self._labelled(1, self["contained"])
+        """The signal of the classifier efficiency and of the working points."""
+        return self.containing(SIGNAL)
 
     @cached_property
     def background(self) -> Mask:
-        return self._labelled(0, ~self["matched"])
+        return self.labelled(BACKGROUND) & ~self.holding(SIGNAL)
 
     def in_split(self, *names: str) -> Mask:
         return np.concatenate([part.in_split(*names) for part in self.parts])
 
-    def view(self, view: str) -> JetViews:
+    def batch(self, request: Request) -> JetBatch:
         """Of its own jets alone, whatever else their files hold."""
-        return in_order(self.view_blocks(view), view, self.parts[0].record.radius)
+        return in_order(self.blocks(request), request.view, self.definition.radius)
 
-    def view_blocks(self, view: str) -> Iterator[Block]:
+    def blocks(self, request: Request) -> Iterator[Block]:
         start = 0
         for part in self.parts:
-            for places, jets in part.view_blocks(view, held_rows=0):
+            for places, jets in part.blocks(request, held_rows=0):
                 yield Block(start + places, jets)
             start += len(part)
 
@@ -104,42 +124,47 @@ class Pool:
         return Pool([part[m] for part, m in zip(self.parts, masks, strict=True)], self.factors)
 
     def within(self, window: Window) -> "Pool":
-        pt = self["pt"].astype(np.float64)
-        return self.select((pt >= window[0]) & (pt < window[1]))
+        """The jets that a tagger of this pT range scores."""
+        central = abs(self["eta"]) <= MAX_ABS_ETA
+        return self.select(JetDefinition(pt=window).covers(self["pt"]) & central)
 
-    def avoiding(self, seen: Keys, kept: Sequence[str], unless_seen: Sequence[str]) -> "Pool":
-        """The splits `kept` of each file with a key in the sorted `seen`; else `unless_seen`.
+    def held_out(self, seen: Seen, splits: Sequence[str], otherwise: Sequence[str]) -> "Pool":
+        """The `splits` of each file of which some is `seen`, and those of `otherwise` of the rest.
 
         Whole splits go, because the seen events alone are no random share of a file.
         """
-        if "test" in kept:
-            self.require_held_out(seen)
+        self.require_known_splits(seen, with_test="test" in splits)
         parts, factors = [], []
         for part, factor in zip(self.parts, self.factors, strict=True):
-            splits = kept if _holds_any(seen, part["key"]) else unless_seen
-            parts.append(part[part.in_split(*splits)])
-            factors.append(factor / sum(SPLIT_SHARES[name] for name in splits))
+            kept = splits if seen.knows_events(part).any() else otherwise
+            parts.append(part[part.in_split(*kept)])
+            factors.append(factor / sum(SPLIT_SHARES[name] for name in kept))
         return Pool(parts, factors)
 
-    def holds_any(self, seen: Keys) -> bool:
-        """Whether any of its events is among the sorted `seen`."""
-        return _holds_any(seen, self["key"])
-
-    def require_held_out(self, seen: Keys) -> None:
-        """Refuse a file whose test split is among the sorted `seen`."""
+    def require_known_splits(self, seen: Seen, with_test: bool) -> None:
+        """Refuse seen jets that have changed their split, and `with_test` a seen test split."""
         for part in self.parts:
-            if _holds_any(seen, part["key"][part.in_split("test")]):
+            known = seen.knows_events(part)
+            if with_test and (known & part.in_split("test")).any():
                 raise Error(
                     f"{part.path}: the tagger was trained on every split of these events, so none "
                     "is held out. Give other events."
                 )
+            if renamed := np.count_nonzero(seen.knows(part) & ~known):
+                raise Error(
+                    f"{part.path}: the tagger was trained or calibrated on {renamed:,} of these "
+                    "jets, but from files with other branches or arrays with another event=, so "
+                    "their test split cannot be told. Give the jets as they were then, or others."
+                )
 
     def common_window(self, taggers: Mapping[str, Window]) -> Window:
-        """The pT range that both classes span, and the named taggers too."""
-        lows, highs = zip(self.span("top"), self.span("qcd"), strict=True)
+        """The pT range that all classes span, and the named taggers too."""
+        labels = [name for name in CLASSES if name in {SIGNAL, BACKGROUND, *self.labels}]
+        lows, highs = zip(*map(self.span, labels), strict=True)
         if max(lows) >= min(highs):
             raise Error(
-                f"{self.name}: the top and QCD jets share no pT range. Extract both in one window."
+                f"{self.name}: the {' and '.join(labels)} jets share no pT range. "
+                "Extract them in one window."
             )
         low, high = max(lows), min(highs)
         for name, window in taggers.items():
@@ -156,7 +181,7 @@ class Pool:
 
     def span(self, label: str) -> Window:
         """The pT range that the files of one class cover together."""
-        windows = sorted(record.pt for record in self.records(label))
+        windows = sorted(record.definition.pt for record in self.records(label))
         if not windows:
             raise Error(
                 f"{self.name}: there are no {label} jets. "
@@ -182,54 +207,11 @@ class Pool:
         if self.weights[mask].sum() <= 0:
             raise Error(f"{self.name}: the {what} have no positive weight. Add more events.")
 
-    def require_physical_weights(self) -> None:
-        """Refuse slices whose relative sizes are unknown."""
-        first_of: dict[str | None, Jets] = {}
-        for second in (part for part in self.parts if part.record.inputs):
-            first = first_of.setdefault(second.record.label, second)
-            if first.record.xsec is None and first.record.pt != second.record.pt:
-                raise Error(
-                    f"{first.path} and {second.path}: their pT windows differ, so their weights "
-                    "do not add up to one spectrum. Extract each with --xsec."
-                )
-
     def _report_duplicates(self) -> None:
-        jets = np.sort(self["key"] + self["rank"].astype(np.uint64))
+        jets = np.sort(np.concatenate([part.jet_keys() for part in self.parts]))
         if duplicates := np.count_nonzero(jets[1:] == jets[:-1]):
             warnings.warn(
                 f"{self.name}: {duplicates} jets occur more than once, and are weighted so. "
                 "Check for files that were made with the same seed.",
                 stacklevel=4,
             )
-
-
-def _holds_any(ordered: Keys, keys: Keys) -> bool:
-    return bool((ordered.searchsorted(keys, "right") > ordered.searchsorted(keys, "left")).any())
-
-
-def _check_repeats(alike: list[Jets], part: Jets) -> None:
-    """`alike` are the earlier selections of a file like this part's, which joins them."""
-    for earlier in alike:
-        if np.isin(earlier["key"], part["key"]).any():
-            raise Error(
-                f"{earlier.path} and {part.path}: the same jets are given twice. Name them once."
-            )
-    alike.append(part)
-
-
-def _check_pair(first: Jets, second: Jets) -> None:
-    a, b = first.record, second.record
-    names = f"{first.path} and {second.path}"
-    for what, ours, theirs in (
-        ("--radius", a.radius, b.radius),
-        ("--constituents", a.views[0], b.views[0]),
-        ("--btag-branch", a.btag_branch, b.btag_branch),
-        ("--btag-bit", a.btag_bit, b.btag_bit),
-    ):
-        if ours != theirs:
-            raise Error(f"{names} differ in {what} ({ours} and {theirs}). Extract both alike.")
-    if a.label == b.label and (a.xsec is None) != (b.xsec is None):
-        raise Error(
-            f"{names}: only one has a cross section, so their weights cannot be compared. "
-            "Extract both with --xsec."
-        )

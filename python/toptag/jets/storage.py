@@ -13,9 +13,9 @@ import awkward as ak
 import numpy as np
 import uproot
 
-from toptag._kernels import FEATURES, Error
+from toptag._base import Error
 from toptag.arrays import Column, Indices
-from toptag.jets.record import JetRecord
+from toptag.formats.jet_record import JetRecord
 
 
 class _ReopeningFile:
@@ -45,15 +45,9 @@ def open_root_file(path: Path) -> Any:
         raise Error(f"{path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
 
 
-def counter_of(name: str, columns: Container[str]) -> str | None:
-    """The column that holds the lengths of a column of lists."""
-    counter = f"n_{name.rpartition('_')[0]}"
-    return counter if counter in columns else None
-
-
 class JetFile:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._absolute_path = path, path.absolute()
         self._lock = threading.Lock()
         self._running_checksums: dict[str, list[int]] = {}
         self._directory = open_root_file(path)
@@ -68,8 +62,14 @@ class JetFile:
                 f"{path}: it has {rows} jets but describes {self.record.cut_flow.selected}, as "
                 "after merging or skimming. Give the original jet files; several can be given."
             )
-        if self.record.features != FEATURES:
-            raise JetRecord.damaged(path, "its features are not toptag's")
+
+    def __getstate__(self) -> tuple[Path, JetRecord]:
+        return self._absolute_path, self.record
+
+    def __setstate__(self, state: tuple[Path, JetRecord]) -> None:
+        JetFile.__init__(self, state[0])
+        if self.record != state[1]:
+            raise Error(f"{self.path}: the file has changed since it was opened. Open it again.")
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -84,7 +84,7 @@ class JetFile:
 
     def read(self, tree: str, name: str) -> Column:
         """A whole column, lists end to end, checked against its stored checksum."""
-        if counter_of(name, self.record.checksums[tree]):
+        if tree == "jets" and self.record.counter_of(name):
             return np.concatenate(list(self.read_blocks(name, range(len(self.block_starts)))))
         with self._reading():
             values: Column = self._directory[tree][name].array(library="np")
@@ -133,6 +133,9 @@ class StoredColumns(Mapping[str, Column]):
         self._file, self._tree, self._rows = file, tree, rows
         self._names = file.record.checksums[tree]
         self._kept: dict[str, Column] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_kept": {}}
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._names:

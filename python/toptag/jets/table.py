@@ -1,29 +1,32 @@
 """`Jets`: the rows of a jet file."""
 
 import copy
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, Self, get_args, overload
+from typing import Any, NamedTuple, Self, overload
 
 import awkward as ak
 import numpy as np
 
-from toptag._kernels import (
-    CLUSTER_SHAPES,
+from toptag._base import (
     DEFAULT_RADIUS,
     GRAPH_NODES,
     IMAGE_STEPS,
     SPLITS,
     Error,
-    JetViews,
+    InputYield,
+    JetBatch,
+    builder_collections,
+    jet_keys,
     split_of,
 )
 from toptag.arguments import PathLike, Window
-from toptag.arrays import Column, Indices, Mask, Scores
-from toptag.jets.from_arrays import build_jets
-from toptag.jets.record import View
-from toptag.jets.storage import JetFile, StoredColumns, counter_of
-from toptag.jets.views import Block, in_order, read_blocks, views_from_columns
+from toptag.arrays import Column, Indices, Keys, Mask, Scores
+from toptag.jets.batches import Block, Request, in_order, read_blocks
+from toptag.jets.readers.arrays import JetArrays
+from toptag.jets.readers.values import NO_LABEL
+from toptag.jets.storage import JetFile, StoredColumns
 
 # About 200 MB. Scoring a few jets at a time would otherwise read the same baskets again and again.
 HELD_ROWS = 200_000
@@ -55,7 +58,7 @@ class Jets:
         """The columns of every hadronic top in the input events, selected or not."""
         self._columns: Mapping[str, Column] = StoredColumns(file, "jets", flow.selected)
         self._rows: Indices | None = None
-        self._views: dict[str, JetViews] = {}  # Of the whole file; selections share them.
+        self._batches: dict[Request, JetBatch] = {}  # Of the whole file; selections share them.
 
     @classmethod
     def from_arrays(
@@ -65,7 +68,7 @@ class Jets:
         phi: Any,
         charge: Any = None,
         *,
-        label: str | None = None,
+        label: Any = None,
         view: str = "eflow",
         radius: float = DEFAULT_RADIUS,
         btag: Any = None,
@@ -77,26 +80,31 @@ class Jets:
     ) -> Self:
         """Jets that are already clustered, from one row of massless constituents for each.
 
-        The rows are Awkward lists, or NumPy rows padded with a `pt` (GeV) of 0. The "eflow" view
-        needs `charge`; use `view="tower"` without it. `label` is "top" or "qcd" for training.
-        `btag`, `weight` and `contained` (true by default for top jets) have one value a jet.
-        `bjets` is two sets of lists, the eta and the phi of the b-tagged small jets near each jet;
-        it gives `btag`, and swift needs it. Jets with the same `event` value stay in one split.
-        `pt_range` is the window that the jets were selected in; by default, what they span.
+        The rows are lists, or NumPy rows padded with a `pt` (GeV) of 0. The "eflow" view needs
+        `charge`; use `view="tower"` without it. `label` is for training: "top" or "qcd", or 1 or
+        0. It, `btag`, `weight` and `contained` (true by default for top jets) have one value for
+        each jet, or one for all. `bjets` is two sets of lists, the eta and the phi of the b-tagged
+        small jets near each jet, in which None, NaN or 0 in both is padding. It gives `btag`, and
+        swift needs it. Jets with the same `event` value stay in one split. `pt_range` is the
+        window that the jets were selected in; by default, what they span.
         """
         jets = cls.__new__(cls)
-        jets.record, jets._columns = build_jets(
-            {"pt": pt, "eta": eta, "phi": phi, "charge": charge},
-            bjets,
-            {"btag": btag, "weight": weight, "contained": contained, "event": event},
-            label,
-            view,
-            radius,
-            pt_range,
-        )
-        jets.path = Path(f"<{label or 'unlabelled'} arrays>")
-        jets._file, jets.tops, jets._rows, jets._views = None, {}, None, {}
+        constituents = {"pt": pt, "eta": eta, "phi": phi, "charge": charge}
+        jets.record, jets._columns = JetArrays(
+            constituents, label, view, radius, btag, bjets, weight, contained, event, pt_range
+        ).build()
+        jets.path = Path(f"<{jets.record.label} arrays>" if jets.record.label else "<arrays>")
+        jets._file, jets.tops, jets._rows, jets._batches = None, {}, None, {}
         return jets
+
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle of a file's jets holds the file's path, and not the jets."""
+        return vars(self) | {"_batches": {}}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
 
     def __len__(self) -> int:
         return self.record.cut_flow.selected if self._rows is None else len(self._rows)
@@ -127,7 +135,7 @@ class Jets:
         if name not in self._columns:
             raise KeyError(f"{self.path} has no column {name!r}. It has: {' '.join(self.columns)}")
         values: Any = self._columns[name]
-        if counter := counter_of(name, self._columns):
+        if counter := self.record.counter_of(name):
             values = ak.unflatten(values, self._columns[counter])
         return values if self._rows is None else values[self._rows]
 
@@ -135,41 +143,78 @@ class Jets:
         """The named columns side by side, as float32 of shape (jets, names)."""
         return np.array([self[name] for name in names], dtype=np.float32).T.copy()
 
+    def by_label(self) -> list[Self]:
+        """Selections that have one label each."""
+        if self.record.label:
+            return [self]
+        if NO_LABEL in (codes := np.unique(self["label"])):
+            raise Error("Jets without a label can only be scored. Give from_arrays a label.")
+        parts = [self[self["label"] == code] for code in codes]
+        for part, code in zip(parts, codes, strict=True):
+            part.record = self.record.model_copy(update={"label": self.record.classes[code]})
+            part.path = Path(f"<{part.record.label} arrays>")
+        return parts
+
+    def jet_keys(self) -> Keys:
+        """Hashes that are equal for the same jet, whichever file or array it comes from."""
+        return jet_keys(self["pt"], self["eta"], self["phi"])
+
+    def input_yields(self) -> list[InputYield]:
+        """What each Delphes file gave to the whole jet file."""
+        inputs = self.record.inputs
+        ends = np.searchsorted(self._columns["file"], np.arange(1, len(inputs)))
+        return [
+            InputYield(each.path, each.events, each.sum_of_weights, json.dumps(each.generation), pt)
+            for each, pt in zip(inputs, np.split(self._columns["pt"], ends), strict=True)
+        ]
+
     def require_view(self, view: str) -> None:
-        if view not in get_args(View):
+        if view not in ("eflow", "tower"):
             raise Error(f"Unknown view {view!r}. Choose eflow or tower.")
-        if view not in self.record.views:
+        if view not in self.record.definition.views:
             raise Error(
                 f"{self.path}: it has no {view} constituents. Extract with --constituents both."
             )
 
-    def require_bjets(self) -> None:
-        if ((self["btag"] > 0) & (self["n_bjet"] == 0)).any():
+    def require(
+        self, collections: Mapping[str, Sequence[str]], columns: Sequence[str] = ()
+    ) -> None:
+        """Refuse jets that lack one of these collections' fields, or one of these columns."""
+        lists = [f"{name}_{field}" for name, fields in collections.items() for field in fields]
+        if missing := [name for name in (*lists, *columns) if name not in self._columns]:
+            raise Error(f"{self.path}: it has no column {missing[0]}. Extract the jets again.")
+        if "bjet" in collections and ((self["btag"] > 0) & (self["n_bjet"] == 0)).any():
             raise Error(
-                f"{self.path}: swift needs to know where the b-tagged jets are. "
+                f"{self.path}: the network needs to know where the b-tagged jets are. "
                 "Give from_arrays bjets instead of btag."
             )
 
-    def view(self, view: str) -> JetViews:
-        """The constituents and subjets of a view. The whole file's stay in memory from then on."""
+    def request(self, builder: str, view: str, version: int = 1) -> Request:
+        """What an input builder reads of these jets."""
         self.require_view(view)
-        if view not in self._views:
-            self._views[view] = self._whole_view(view)
-        return self._views[view].take(self._file_rows)
+        self.require(collections := builder_collections(builder, version, view))
+        return Request.of(view, collections)
 
-    def _whole_view(self, view: str) -> JetViews:
+    def batch(self, request: Request) -> JetBatch:
+        """The requested lists. Those of the whole file stay in memory from then on."""
+        if request not in self._batches:
+            self._batches[request] = self._whole_batch(request)
+        return self._batches[request].take(self._file_rows)
+
+    def _whole_batch(self, request: Request) -> JetBatch:
+        radius = self.record.definition.radius
         if self._file is None:
-            return views_from_columns(self._columns, view, self.record.radius)
-        blocks = read_blocks(self._file, view, np.arange(self.record.cut_flow.selected))
-        return in_order(blocks, view, self.record.radius)
+            return request.batch(self._columns, radius)
+        blocks = read_blocks(self._file, request, np.arange(self.record.cut_flow.selected))
+        return in_order(blocks, request.view, radius)
 
-    def view_blocks(self, view: str, held_rows: int = HELD_ROWS) -> Iterator[Block]:
+    def blocks(self, request: Request, held_rows: int = HELD_ROWS) -> Iterator[Block]:
         """The same piece by piece. A file of over `held_rows` jets does not stay in memory."""
-        self.require_view(view)
-        if self._file and view not in self._views and self.record.cut_flow.selected > held_rows:
-            yield from read_blocks(self._file, view, self._file_rows)
+        is_large = self.record.cut_flow.selected > held_rows
+        if self._file and is_large and request not in self._batches:
+            yield from read_blocks(self._file, request, self._file_rows)
         else:
-            yield Block(np.arange(len(self)), self.view(view))
+            yield Block(np.arange(len(self)), self.batch(request))
 
     def images(self, view: str = "eflow", step: str = IMAGE_STEPS[-1]) -> Scores:
         """Images of shape (jets, channels, 64, 64), at 16 kB a channel: select a batch first.
@@ -179,16 +224,15 @@ class Jets:
         """
         if step not in IMAGE_STEPS:
             raise Error(f"Unknown step {step!r}. Choose from: {' '.join(IMAGE_STEPS)}.")
-        return self.view(view).images(IMAGE_STEPS.index(step))
+        return self.batch(self.request("image", view)).images(IMAGE_STEPS.index(step))
 
     def graphs(self, view: str = "eflow") -> "Graphs":
         """The 200 hardest constituents of each jet, padded with zeros."""
-        return Graphs(*self.view(view).graphs(GRAPH_NODES))
+        return Graphs(*self.batch(self.request("graph", view)).graphs(GRAPH_NODES))
 
     def clusters(self) -> dict[str, Scores]:
         """The inputs of a swift network by their names in its ONNX model, at 15 kB a jet."""
-        self.require_bjets()
-        return dict(zip(CLUSTER_SHAPES, self.view("eflow").clusters(), strict=True))
+        return self.batch(self.request("clusters", "eflow")).inputs("clusters", 1)
 
     def in_split(self, *names: str) -> Mask:
         """Which jets are of events in the named splits: train, validation, stack or test."""
@@ -205,5 +249,5 @@ class Jets:
         import pandas
 
         return pandas.DataFrame(
-            {name: self[name] for name in self.columns if not counter_of(name, self._columns)}
+            {name: self[name] for name in self.columns if not self.record.counter_of(name)}
         )

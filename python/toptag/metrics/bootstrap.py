@@ -14,7 +14,7 @@ import numpy as np
 
 from toptag.arrays import Floats
 from toptag.metrics.estimate import TAIL, Estimate
-from toptag.metrics.rates import Sample
+from toptag.metrics.rates import WeightedScores
 
 REPLICAS = 400
 Key = TypeVar("Key")
@@ -24,7 +24,7 @@ Key = TypeVar("Key")
 class Replica:
     """A sample whose events have drawn weights."""
 
-    seen: Sample
+    seen: WeightedScores
     unseen: float
     """The weight of the unseen event, where the seen ones sum to 1."""
 
@@ -68,18 +68,18 @@ class LogRatio:
         )
 
 
-Groups = Mapping[str, Sequence[Sample]]
+Groups = Mapping[str, Sequence[WeightedScores]]
 """Independent sets of jets by name, each as scored by every tagger."""
 Replicas = Mapping[str, Sequence[Replica]]
 """One replica of each of those."""
 
 
-def _draw(samples: Sequence[Sample], random: np.random.Generator) -> list[Replica]:
+def _draw(samples: Sequence[WeightedScores], random: np.random.Generator) -> list[Replica]:
     """The same draw for all of `samples`, which hold the same jets."""
     weights = random.exponential(size=samples[0].event_count)
     # The unseen event weighs as much as one of the unweighted events that are as precise.
     unseen = random.exponential() / (weights.mean() * samples[0].effective_size)
-    return [Replica(each.resampled(weights), unseen) for each in samples]  # type: ignore[arg-type]
+    return [Replica(each.resampled(weights), unseen) for each in samples]
 
 
 def log_shares(

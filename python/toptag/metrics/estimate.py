@@ -2,7 +2,7 @@
 
 import math
 
-from toptag.stored import Model
+from toptag.schema import Model
 
 TAIL = 0.158655
 """Each side of a 68% interval."""

@@ -5,7 +5,7 @@ import copy
 import numpy as np
 from scipy.special import betaincinv
 
-from toptag.arrays import Floats, Indices, Keys, Mask, Scores
+from toptag.arrays import Floats, Keys, Mask, Scores
 from toptag.metrics.estimate import TAIL, Estimate
 
 
@@ -16,7 +16,7 @@ def clopper_pearson(share: float, size: float, tail: float = TAIL) -> tuple[floa
     return float(low), float(high)
 
 
-class Sample:
+class WeightedScores:
     """Weighted jets, by falling score. A jet without a score passes no cut.
 
     The independent units are events: the jets of one event fluctuate together.
@@ -41,11 +41,11 @@ class Sample:
     def event_count(self) -> int:
         return len(self._event_shares)
 
-    def resampled(self, counts: Indices) -> "Sample":
-        """With each event, by rising key, taken `counts` times. Only for `share` and `cut_for`."""
+    def resampled(self, weights: Floats) -> "WeightedScores":
+        """With each event, by rising key, weighted by `weights`. Only for `share` and `cut_for`."""
         replica = copy.copy(self)
         replica._set_shares(
-            self.shares * counts[self._events] / (self._event_shares * counts).sum()
+            self.shares * weights[self._events] / (self._event_shares * weights).sum()
         )
         return replica
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from toptag.metrics.estimate import LIMIT_TAIL, Estimate
-from toptag.metrics.rates import Sample, clopper_pearson
+from toptag.metrics.rates import WeightedScores, clopper_pearson
 
 CURVE_EFFICIENCIES = [percent / 100 for percent in (*range(10, 90, 2), *range(90, 100))]
 
@@ -17,7 +17,7 @@ def _symmetric(value: float, variance: float, smallest_size: float) -> Estimate:
     return Estimate(value=value, low=max(value - error, 0), high=min(value + error, 1))
 
 
-def auc(signal: Sample, background: Sample) -> Estimate:
+def auc(signal: WeightedScores, background: WeightedScores) -> Estimate:
     """The area under the ROC curve, with DeLong's variance."""
     beaten = signal.share_above(background.scores)
     beating = 1 - background.share_above(signal.scores)
@@ -26,14 +26,16 @@ def auc(signal: Sample, background: Sample) -> Estimate:
     return _symmetric(float((background.shares * beaten).sum()), variance, size)
 
 
-def accuracy(signal: Sample, background: Sample, cut: float) -> Estimate:
+def accuracy(signal: WeightedScores, background: WeightedScores, cut: float) -> Estimate:
     """The share of right answers at `cut`, for classes of equal weight."""
     variance = sum(s.variance_of_mean(s.scores >= np.float32(cut)) for s in (signal, background))
     size = min(signal.effective_size, background.effective_size)
     return _symmetric((signal.share(cut) + 1 - background.share(cut)) / 2, variance / 4, size)
 
 
-def _rate_where(measured: Sample, reference: Sample, share: float) -> tuple[float, float, float]:
+def _rate_where(
+    measured: WeightedScores, reference: WeightedScores, share: float
+) -> tuple[float, float, float]:
     """The rate of `measured` at the cut that `share` of `reference` passes, and its interval.
 
     The error of the cut is added in quadrature to that of the count.
@@ -54,7 +56,7 @@ def _rate_where(measured: Sample, reference: Sample, share: float) -> tuple[floa
     return rate, rate * math.exp(-drop), high
 
 
-def rejection(signal: Sample, background: Sample, efficiency: float) -> Estimate:
+def rejection(signal: WeightedScores, background: WeightedScores, efficiency: float) -> Estimate:
     """1 / mistag rate at a signal efficiency; a lower limit if no background passes."""
     rate, low, high = _rate_where(background, signal, efficiency)
     if rate == 0:
@@ -62,7 +64,9 @@ def rejection(signal: Sample, background: Sample, efficiency: float) -> Estimate
     return Estimate(value=1 / rate, low=1 / high, high=1 / low if low > 1e-12 else None)
 
 
-def efficiency_at(signal: Sample, background: Sample, wanted_rejection: float) -> Estimate:
+def efficiency_at(
+    signal: WeightedScores, background: WeightedScores, wanted_rejection: float
+) -> Estimate:
     """The signal efficiency at a rejection; unknown if the background is too small to set it."""
     if background.effective_size < wanted_rejection:
         return Estimate()
@@ -70,5 +74,5 @@ def efficiency_at(signal: Sample, background: Sample, wanted_rejection: float) -
     return Estimate(value=rate, low=low, high=high)
 
 
-def curve(signal: Sample, background: Sample) -> list[Estimate]:
+def curve(signal: WeightedScores, background: WeightedScores) -> list[Estimate]:
     return [rejection(signal, background, efficiency) for efficiency in CURVE_EFFICIENCIES]

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 
-from toptag._kernels import Error, instruction_set
+from toptag._base import Error, instruction_set
 
 
-def choose_device(name: str | None = None, index: int = 0) -> torch.device:
-    """The named device; by default a GPU if there is one."""
+def choose_device(name: str | None = None, index: int | None = None) -> torch.device:
+    """The named device; by default a GPU if there is one: that of `index`, or the current one."""
+    if index is None:
+        index = torch.cuda.current_device() if torch.cuda.is_available() else 0
     if name is None:
         return torch.device("cuda", index) if torch.cuda.is_available() else torch.device("cpu")
     kind, _, number = name.partition(":")
@@ -28,6 +31,26 @@ def has_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_bfloat16(device))
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """By default, cuDNN rounds float32 to the 10 bits of TF32. A host program can ask for more."""
+    backends: Any = torch.backends
+    kernels = (
+        backends.cuda.matmul,
+        backends.cudnn.conv,
+        backends.mkldnn.matmul,
+        backends.mkldnn.conv,
+    )
+    before = [each.fp32_precision for each in kernels]
+    for each in kernels:
+        each.fp32_precision = "ieee"
+    try:
+        yield
+    finally:
+        for each, setting in zip(kernels, before, strict=True):
+            each.fp32_precision = setting
 
 
 @contextmanager

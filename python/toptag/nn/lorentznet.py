@@ -12,9 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import fuse_linear_bn_eval
 
-from toptag._kernels import GRAPH_NODES, JetViews
-from toptag._kernels import PAIR_WIDTH as WIDTH
+from toptag._base import GRAPH_NODES, JetBatch
+from toptag._base import PAIR_WIDTH as WIDTH
 from toptag.nn import pairs_onnx
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.network import Network, Recipe
 from toptag.nn.normalisation import update_running_statistics
 from toptag.nn.onnx_graph import DOMAIN, DOUBLE, OnnxGraph
@@ -144,16 +145,16 @@ class LorentzNet(Network):
     recipe = Recipe(batch_size=64, rate=1e-3, weight_decay=0.01, schedule=schedule)
     cpu_batch_size = 16
 
-    def __init__(self, view: str) -> None:
-        super().__init__(view)
+    def __init__(self, kind: NetworkKind, classes: int) -> None:
+        super().__init__(kind, classes)
         self.embedding = nn.Linear(2, WIDTH)
         self.blocks = nn.ModuleList(Block(moves=index < BLOCKS - 1) for index in range(BLOCKS))
         self.head = nn.Sequential(
-            nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, 2)
+            nn.Linear(WIDTH, WIDTH), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(WIDTH, classes)
         )
 
-    @staticmethod
-    def inputs(jets: JetViews) -> tuple[Tensor, ...]:
+    def inputs(self, jets: JetBatch) -> tuple[Tensor, ...]:
+        """Padded, where the ONNX model takes one jet at a time."""
         nodes = min(int(jets.sizes().max()), GRAPH_NODES)
         return tuple(map(torch.from_numpy, jets.graphs(nodes)))
 
@@ -203,4 +204,4 @@ class LorentzNet(Network):
             assert isinstance(block, Block)
             h, x = block.to_onnx(g, h, x, scalars)
         logits = g.layer(g.ReduceMean(h, [0]), self.head)
-        return g.as_model(logits, 1, "A LorentzNet top tagger, for one jet.")
+        return g.as_model(logits, self.outputs, 1, "A LorentzNet top tagger, for one jet.")

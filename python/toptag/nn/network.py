@@ -1,23 +1,19 @@
 """What training and scoring need of a network."""
 
 import pkgutil
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import onnx
 import torch
 from torch import Tensor, nn
 
-from toptag._kernels import JetViews
-from toptag.taggers.variants import NetworkKind
+from toptag._base import DEFAULT_RADIUS, JetBatch
+from toptag.nn.kinds import NetworkKind
+from toptag.nn.onnx_export import export_model
 
 Predictor = Callable[..., Tensor]
-
-
-def adamw(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
-    return [torch.optim.AdamW(network.parameters(), weight_decay=weight_decay, foreach=True)]
 
 
 @dataclass(frozen=True)
@@ -29,33 +25,41 @@ class Recipe:
     weight_decay: float
     schedule: Callable[[float], float]
     """The factor on the rate, from the share of the run that is done."""
-    optimisers: Callable[[nn.Module, float], list[torch.optim.Optimizer]] = adamw
-    """From the network and the weight decay. They share the rate."""
-    blurs: bool = False
-    """Train on `JetViews.blurred` copies."""
-    favours_hard_jets: bool = False
+    optimiser: Literal["adamw", "muon"] = "adamw"
+    smearing: bool = False
+    """Train on `JetBatch.smeared` copies."""
+    importance_sampling: bool = False
 
 
-class Network(nn.Module, ABC):
-    """Maps the tensors of `inputs` to logits of shape (jets, 2): QCD, then top."""
+class Network(nn.Module):
+    """Maps the tensors of `inputs` to logits of shape (jets, classes), the background's first."""
 
     recipe: ClassVar[Recipe]
-    cpu_batch_size: ClassVar[int]
-    """For scoring."""
+    cpu_batch_size: ClassVar[int] = 64
+    """For scoring in Torch."""
     stored_dtype: ClassVar[torch.dtype | None] = None
     """What its weights are rounded to when they are saved."""
 
-    @abstractmethod
-    def __init__(self, view: str) -> None:
+    def __init__(self, kind: NetworkKind, classes: int) -> None:
         super().__init__()
+        self.kind, self.classes = kind, classes
 
-    @staticmethod
-    @abstractmethod
-    def inputs(jets: JetViews) -> tuple[Tensor, ...]: ...
+    @property
+    def outputs(self) -> slice:
+        """The classes whose probabilities it hands on. Of two, the signal's says all."""
+        return slice(1 if self.classes == 2 else 0, self.classes)
 
-    @abstractmethod
+    def inputs(self, jets: JetBatch) -> tuple[Tensor, ...]:
+        arrays = jets.inputs(self.kind.builder, self.kind.builder_version)
+        return tuple(map(torch.from_numpy, arrays.values()))
+
     def to_onnx(self) -> onnx.ModelProto:
-        """The network in eval mode, from the C++ core's inputs to the top probability."""
+        """The network in eval mode, from its builder's inputs to the probabilities of `outputs`."""
+        # The exporter would take a batch of one for a fixed size.
+        empty = JetBatch(self.kind.view, DEFAULT_RADIUS, 2)
+        arrays = empty.inputs(self.kind.builder, self.kind.builder_version)
+        example = {name: torch.from_numpy(values) for name, values in arrays.items()}
+        return export_model(self, example, self.outputs, self.stored_dtype)
 
     def predictor(self) -> Predictor:
         """The fastest way to this network's output with its present weights, in eval mode."""
@@ -71,7 +75,7 @@ def network_class(kind: NetworkKind) -> type[Network]:
     return found
 
 
-def build(kind: NetworkKind, seed: int = 0) -> Network:
+def build(kind: NetworkKind, seed: int = 0, classes: int = 2) -> Network:
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return network_class(kind)(kind.view)
+        return network_class(kind)(kind, classes)

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from toptag import _kernels
-from toptag._kernels import NORM_ROW
+from toptag import _base
+from toptag._base import NORM_ROW
 from toptag.arrays import Column, Floats
 
 
@@ -57,7 +57,7 @@ class _NormAddRelu(torch.autograd.Function):
         norm: nn.BatchNorm2d,
     ) -> Tensor:
         threads, pixels, y = torch.get_num_threads(), _array(x), _blank(x)
-        mean, square = _means(_kernels.norm_moments(threads, pixels), x)
+        mean, square = _means(_base.norm_moments(threads, pixels), x)
         variance = np.maximum(square - mean**2, 0)
         count = x.numel() // len(mean)
         update_running_statistics(
@@ -66,7 +66,7 @@ class _NormAddRelu(torch.autograd.Function):
         spread = np.sqrt(variance + norm.eps)
         scale = weight.detach().numpy() / spread
         factors = _rows(scale, bias.detach().numpy() - scale * mean)
-        _kernels.norm_apply(threads, factors, pixels, _array(shortcut), _array(y))
+        _base.norm_apply(threads, factors, pixels, _array(shortcut), _array(y))
         ctx.save_for_backward(x, y)
         ctx.statistics = mean, spread, scale, count
         return y
@@ -80,12 +80,12 @@ class _NormAddRelu(torch.autograd.Function):
             ctx.statistics,
         )
         arrays = _array(x), _array(y), _array(gradients[0])
-        d_bias, with_x = _means(_kernels.norm_gradient_moments(threads, *arrays), x)
+        d_bias, with_x = _means(_base.norm_gradient_moments(threads, *arrays), x)
         d_weight = (with_x - mean * d_bias) / spread
         slope = -scale * d_weight / spread
         d_x, d_shortcut = _blank(x), _blank(x) if ctx.needs_input_grad[1] else None
         factors = _rows(slope, -scale * d_bias - slope * mean, scale)
-        _kernels.norm_apply_gradient(threads, factors, *arrays, _array(d_x), _array(d_shortcut))
+        _base.norm_apply_gradient(threads, factors, *arrays, _array(d_x), _array(d_shortcut))
         sums = (torch.from_numpy(count * d).float() for d in (d_weight, d_bias))
         return d_x, d_shortcut, *sums, None
 

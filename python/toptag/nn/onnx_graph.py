@@ -1,7 +1,7 @@
-"""Writes ONNX graphs node by node.
+"""Writes ONNX graphs node by node, for the networks that have kernels in the C++ core.
 
-Torch's exporter takes longer than a small training, and cannot keep LorentzNet's work on pairs in
-one piece, which is what lets the C++ core put its own kernel in that place.
+Torch's exporter cannot keep a convolution, or LorentzNet's work on pairs, in one function, which is
+what lets the core put its own kernel in that place.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +15,9 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 DOMAIN = "toptag"
-OPSETS = [helper.make_opsetid("", 18), helper.make_opsetid(DOMAIN, 1)]
+OPSET = 18
+OUTPUT = "probability"
+OPSETS = [helper.make_opsetid("", OPSET), helper.make_opsetid(DOMAIN, 1)]
 IR_VERSION = 9
 FLOAT, DOUBLE = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
 
@@ -23,9 +25,7 @@ FLOAT, DOUBLE = onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE
 class OnnxGraph:
     """`graph.Add(a, b)` adds a node and returns its output's name. Non-names become constants."""
 
-    def __init__(self, halved: bool = False) -> None:
-        """With `halved`, the weights of layers are stored as float16."""
-        self._halved = halved
+    def __init__(self) -> None:
         self._nodes: list[onnx.NodeProto] = []
         self._inputs: list[onnx.ValueInfoProto] = []
         self.functions: list[onnx.FunctionProto] = []
@@ -47,8 +47,6 @@ class OnnxGraph:
         return results
 
     def _constant(self, value: Any) -> str:
-        if self._halved and isinstance(value, nn.Parameter):
-            return self.Cast(value.half(), to=FLOAT)
         array = value.detach().cpu().numpy() if isinstance(value, Tensor) else np.asarray(value)
         return self.Constant(value=numpy_helper.from_array(array))
 
@@ -59,11 +57,6 @@ class OnnxGraph:
                 return reduce(self.layer, layer, values)
             case nn.Linear():
                 return self.Gemm(values, layer.weight, layer.bias, transB=1)
-            case nn.BatchNorm1d():
-                parameters = layer.weight, layer.bias, layer.running_mean, layer.running_var
-                return self.BatchNormalization(values, *parameters, epsilon=layer.eps)
-            case nn.LayerNorm():
-                return self.LayerNormalization(values, layer.weight, layer.bias, epsilon=layer.eps)
             case nn.ReLU():
                 return self.Relu(values)
             case nn.Dropout():
@@ -77,13 +70,16 @@ class OnnxGraph:
             DOMAIN, name, inputs, outputs, self._nodes, OPSETS[:1], attributes
         )
 
-    def as_model(self, logits: str, jets: int | str, description: str) -> onnx.ModelProto:
-        """With the top probability of each of `jets` as its output."""
-        top = self.Gather(self.Softmax(logits), 1, axis=1)
-        self._nodes.append(helper.make_node("Identity", [top], ["probability"]))
-        output = helper.make_tensor_value_info(
-            "probability", FLOAT, [jets], "That it is a top jet."
-        )
+    def as_model(
+        self, logits: str, outputs: slice, jets: int | str, description: str
+    ) -> onnx.ModelProto:
+        """Its output is the probability of the classes `outputs`, for each of `jets`."""
+        classes = list(range(outputs.start, outputs.stop))
+        is_one = len(classes) == 1
+        chosen = self.Gather(self.Softmax(logits), classes[0] if is_one else classes, axis=1)
+        self._nodes.append(helper.make_node("Identity", [chosen], [OUTPUT]))
+        shape = [jets] if is_one else [jets, len(classes)]
+        output = helper.make_tensor_value_info(OUTPUT, FLOAT, shape)
         return helper.make_model(
             helper.make_graph(self._nodes, "toptag", self._inputs, [output]),
             functions=self.functions,

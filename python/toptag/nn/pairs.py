@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from toptag._kernels import MAX_DISPLACEMENT, PAIR_STRIDE, PAIR_WIDTH, PairBatch
+from toptag._base import MAX_DISPLACEMENT, PAIR_STRIDE, PAIR_WIDTH, PairBatch
 
 
 @dataclass(frozen=True)

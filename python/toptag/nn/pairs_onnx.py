@@ -6,7 +6,7 @@ Any ONNX runtime can run its body. toptag's C++ core runs the fused kernel under
 import numpy as np
 import onnx
 
-from toptag._kernels import MAX_DISPLACEMENT, PAIR_STRIDE, PAIR_WIDTH
+from toptag._base import MAX_DISPLACEMENT, PAIR_STRIDE, PAIR_WIDTH
 from toptag.nn.onnx_graph import DOUBLE, FLOAT, OnnxGraph
 
 EXCHANGE = "Exchange"

@@ -6,9 +6,9 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from toptag._kernels import Error
+from toptag._base import Error
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.network import Network, build
-from toptag.taggers.variants import NetworkKind
 
 RENAMES = {
     r"^module\.": "",

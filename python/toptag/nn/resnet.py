@@ -7,8 +7,9 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from toptag._kernels import IMAGE_SIDE, JetViews
+from toptag._base import IMAGE_SIDE
 from toptag.nn import winograd
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.network import Network, Predictor, Recipe
 from toptag.nn.normalisation import norm_add_relu
 from toptag.nn.onnx_graph import OnnxGraph
@@ -52,20 +53,16 @@ class ResNet(Network):
     recipe = Recipe(batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
     cpu_batch_size = 3  # Activations then stay in a 1 MB cache (measured on Zen 5).
 
-    def __init__(self, view: str) -> None:
-        super().__init__(view)
-        self._channels = 2 if view == "eflow" else 1
+    def __init__(self, kind: NetworkKind, classes: int) -> None:
+        super().__init__(kind, classes)
+        self._channels = 2 if kind.view == "eflow" else 1
         self.stem: nn.Module = Layer(self._channels, CHANNELS[0])
         self.blocks = nn.Sequential(*map(Block, (CHANNELS[0], *CHANNELS), CHANNELS))
-        self.head = nn.Linear(CHANNELS[-1], 2)
+        self.head = nn.Linear(CHANNELS[-1], classes)
         for module in self.modules():
             if isinstance(module, nn.Conv2d):
                 nn.init.kaiming_normal_(module.weight, mode="fan_out", nonlinearity="relu")
                 module.weight.data = module.weight.data.to(memory_format=torch.channels_last)
-
-    @staticmethod
-    def inputs(jets: JetViews) -> tuple[Tensor, ...]:
-        return (torch.from_numpy(jets.images()),)
 
     def forward(self, images: Tensor) -> Tensor:
         """From images of shape (jets, channels, 64, 64)."""
@@ -86,7 +83,7 @@ class ResNet(Network):
                 shortcut = winograd.plain_onnx_convolution(g, pixels, block.shortcut)
             pixels = block.second.to_onnx(g, block.first.to_onnx(g, pixels), shortcut)
         logits = g.layer(g.ReduceMean(pixels, [1, 2], keepdims=0), self.head)
-        return g.as_model(logits, "jets", "A ResNet top tagger.")
+        return g.as_model(logits, self.outputs, "jets", "A ResNet top tagger.")
 
     def predictor(self) -> Predictor:
         return self._folded() if self.device.type == "cpu" else self

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import safetensors.torch
 
-from toptag.nn.hardware import choose_device
+from toptag._base import ONNX_FILE
+from toptag.formats.manifest import WEIGHTS_FILE
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.network import Network, build
-from toptag.taggers.manifest import ONNX_FILE, WEIGHTS_FILE
-from toptag.taggers.variants import NetworkKind
 
 
 def save_network(network: Network, folder: Path) -> None:
@@ -19,7 +19,8 @@ def save_network(network: Network, folder: Path) -> None:
     (folder / ONNX_FILE).write_bytes(network.eval().to_onnx().SerializeToString())
 
 
-def load_network(kind: NetworkKind, folder: Path) -> Network:
-    network = build(kind)
-    network.load_state_dict(safetensors.torch.load((folder / WEIGHTS_FILE).read_bytes()))
-    return network.to(choose_device())
+def load_network(kind: NetworkKind, classes: int, weights: bytes) -> Network:
+    """It lies on the CPU, until its user moves it to a device."""
+    network = build(kind, classes=classes)
+    network.load_state_dict(safetensors.torch.load(weights))
+    return network

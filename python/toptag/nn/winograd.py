@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
-from toptag._kernels import convolve
+from toptag._base import convolve
 from toptag.nn.onnx_graph import DOMAIN, OnnxGraph
 
 CONVOLVE = "Convolve"
@@ -22,20 +22,19 @@ def _pixels_first(images: Tensor) -> Tensor:
     return images.permute(TO_PIXELS).contiguous()
 
 
-def plain_onnx_convolution(g: OnnxGraph, pixels: str, conv: nn.Conv2d) -> str:
+def _convolved(g: OnnxGraph, pixels: str, weight: object, bias: object, **geometry: object) -> str:
     images = g.Transpose(pixels, perm=TO_CHANNELS)
-    out = g.Conv(images, conv.weight, conv.bias, pads=conv.padding * 2, strides=conv.stride)
-    return g.Transpose(out, perm=TO_PIXELS)
+    return g.Transpose(g.Conv(images, weight, bias, **geometry), perm=TO_PIXELS)
+
+
+def plain_onnx_convolution(g: OnnxGraph, pixels: str, conv: nn.Conv2d) -> str:
+    return _convolved(g, pixels, conv.weight, conv.bias, pads=conv.padding * 2, strides=conv.stride)
 
 
 def convolve_function() -> onnx.FunctionProto:
     """Any ONNX runtime can run its body. toptag's C++ core runs its kernel on `transformed`."""
     g = OnnxGraph()
-    images, weight = (
-        g.Transpose("pixels", perm=TO_CHANNELS),
-        g.Transpose("filters", perm=(3, 2, 0, 1)),
-    )
-    out = g.Transpose(g.Conv(images, weight, "bias", pads=[1] * 4), perm=TO_PIXELS)
+    out = _convolved(g, "pixels", g.Transpose("filters", perm=(3, 2, 0, 1)), "bias", pads=[1] * 4)
     inputs = ["pixels", "filters", "transformed", "bias", "shortcut"]
     return g.as_function(CONVOLVE, inputs, [g.Relu(g.Add(out, "shortcut"))], [])
 

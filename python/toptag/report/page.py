@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
 
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 SCREEN_DPI = 144
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from toptag.metrics.estimate import Measured
-from toptag.report.tables import Table
+from toptag.report.table import Table
 
 ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}

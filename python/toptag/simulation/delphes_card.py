@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.simulation.programs import Programs
 
 READER = Path(__file__).with_name("read_card.tcl")

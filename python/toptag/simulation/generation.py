@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uproot
 
-from toptag._kernels import GENERATION_RECORD, Error, PendingOutput
+from toptag._base import GENERATION_RECORD, Error, PendingOutput, require_file_name
 from toptag.arguments import PathLike, Window, checked_window, thread_count
 from toptag.progress import progress_bar
 from toptag.simulation import herwig, pythia
@@ -80,6 +80,7 @@ def generate(
         source,
     )
     seed = secrets.randbelow(SEED_COUNT) if seed is None else seed
+    require_file_name(output)
     with PendingOutput(output) as merged:
         made = _simulate_and_merge(sample, events, seed, merged, thread_count(threads))
         record_generation(merged, sample, seed, made)

@@ -2,7 +2,7 @@
 
 import re
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.simulation.detector import write_card
 from toptag.simulation.herwig_setup import installed_herwig
 from toptag.simulation.sample import Sample

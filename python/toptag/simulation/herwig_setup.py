@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.progress import progress_bar
 from toptag.simulation.programs import Programs, find_program
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.simulation.lhe_format import (
     END,
     Event,

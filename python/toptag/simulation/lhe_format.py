@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toptag._kernels import Error
+from toptag._base import Error
 
 END = b"</LesHouchesEvents>"
 INCOMING = -1

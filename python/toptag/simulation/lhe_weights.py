@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.simulation.lhe_format import Event, Header
 
 # What generators write in the init block when they leave the cross section to the weights.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.simulation.lhe_format import Event, Header
 
 GLUON, PROTON = 21, 2212

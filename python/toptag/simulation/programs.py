@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 
 LOG_LINES = 12
 # The programs report every few seconds, or every few minutes in a very large shard.

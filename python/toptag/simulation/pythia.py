@@ -1,6 +1,6 @@
 """One shard of Pythia 8 + Delphes."""
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.installation import FOLDERS
 from toptag.simulation.detector import write_card
 from toptag.simulation.matching import Matching

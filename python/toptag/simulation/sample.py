@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.arguments import Process, Shower, Window, checked_window
 from toptag.simulation.delphes_card import DelphesCard
 from toptag.simulation.lhe import LheFile

@@ -19,7 +19,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Self
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.studies.batch_systems import BatchSystem, HTCondor, Slurm
 
 TICK_SECONDS = 0.2

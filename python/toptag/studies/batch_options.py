@@ -6,7 +6,7 @@ from typing import Any
 
 import dask.config
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.studies.card import Cluster
 
 LOGS_FOLDER = "logs"

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from toptag import paper
-from toptag._kernels import (
+from toptag._base import (
     DEFAULT_RADIUS,
     Error,
 )

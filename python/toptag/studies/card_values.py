@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from toptag._kernels import (
+from toptag._base import (
     MAX_RADIUS,
     MIN_RADIUS,
     SHIPPED_TAGGERS,

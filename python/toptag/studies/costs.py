@@ -18,14 +18,6 @@ SCRATCH_BYTES_PER_EVENT = {
     "herwig": {"top": 300_000, "qcd": 300_000},
 }
 STOCK_BYTES_PER_EVENT = 65_000
-# Training for one epoch, and scoring.
-SECONDS_PER_JET = {
-    "cnn-calo": (0.0032, 0.0007),
-    "cnn-trck": (0.0032, 0.0007),
-    "gnn-calo": (0.003, 0.0011),
-    "gnn-trck": (0.0055, 0.0012),
-    "swift": (0.00014, 0.00006),
-}
 BDT_SECONDS_PER_JET = 0.0003
 TAGGER_BYTES = 5_000_000
 # Of the jets of both classes, the share that is contained or background.

@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from toptag._kernels import Error
+from toptag._base import Error
+from toptag.formats.classes import SIGNAL
 from toptag.simulation.detector import card_files
 from toptag.simulation.generation import record_generation, simulate
 from toptag.simulation.programs import Programs
@@ -73,9 +74,11 @@ class Simulated:
         sample = self.sample
         card = sample.card and [fingerprint(path) for path in card_files(sample.card)]
         mixed = [sample.stock_detector, "flat"] if sample.flat else []
+        # Shards without this mark took the quarks of Herwig's tops after the shower's recoil.
+        truth = ["quarks before recoil"] * (sample.shower == "herwig" and sample.label == SIGNAL)
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.extraction), self.shard_events, self.seed, *mixed,
+            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth,
         )  # fmt: skip
         self.steps()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import SoftFileLease, Timeout
 
-from toptag._kernels import Error
+from toptag._base import Error
 
 STUDY_FORMAT = 1
 MARKER_FILE = "study.json"

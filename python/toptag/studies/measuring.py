@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import PendingOutput
+from toptag._base import PendingOutput
 from toptag.arguments import Window
 from toptag.arrays import Scores
 from toptag.evaluation.correlations import input_correlations
@@ -49,9 +49,9 @@ def _score(
         path = steps / f"scores-{digest(tagger.network_identity, dataset_keys, selection)}.npy"
         if not path.exists():
             with PendingOutput(path) as pending, pending.open("wb") as file:
-                np.save(file, tagger.network_output(pool, threads))
+                np.save(file, tagger.network_scores(pool, threads))
         output: Scores = np.load(path)
-        return output
+        return output.reshape(len(pool), -1)
 
     return dict(
         zip(taggers, score_pool(pool, list(taggers.values()), None, cached_output), strict=True)
@@ -95,7 +95,8 @@ def _describe(
 def measure_bin(plan: StudyPlan, part: BinPlan) -> MeasuredBin:
     taggers = {name: load(path) for name, path in part.taggers.items()}
     datasets = part.datasets.get("test") or part.datasets["train"]
-    jets = HeldOutJets.of(jet_files(datasets), list(taggers.values()))
+    is_mixture = part.settings.mixture and "test" not in part.datasets
+    jets = HeldOutJets.of(jet_files(datasets), list(taggers.values()), is_mixture)
     nominal = _score(jets.pool, [dataset.key for dataset in datasets], taggers, plan.steps_folder)
     herwig = {}
     if varied := part.datasets.get("herwig"):

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from toptag._kernels import SPLIT_SHARES, Error
+from toptag._base import SPLIT_SHARES, Error
 from toptag.arguments import Window
 from toptag.jets.table import Jets
+from toptag.nn.kinds import NETWORKS
 from toptag.simulation.sample import Sample
 from toptag.studies import costs
 from toptag.studies.card import Bin, Card, Classes, Imported, Training
@@ -18,7 +19,7 @@ from toptag.studies.steps import Step, digest, fingerprint
 from toptag.taggers.tagger import load
 from toptag.taggers.variants import VARIANTS
 from toptag.training.importing import import_released
-from toptag.training.plan import network_splits
+from toptag.training.stages import network_splits
 from toptag.training.train import train
 
 ROLES = ("train", "test", "herwig")
@@ -200,7 +201,7 @@ class StudyPlan:
                 )
             for step in plan.imports:
                 left = not step.is_done
-                seconds = tested * max(scoring for _, scoring in costs.SECONDS_PER_JET.values())
+                seconds = tested * max(kind.seconds_per_jet[1] for kind in NETWORKS)
                 remaining.append(
                     costs.Cost(
                         f"{plan.settings.name} import",
@@ -227,7 +228,7 @@ def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:
 
     if variant.network is None:
         return costs.BDT_SECONDS_PER_JET * jets("train", "stack")
-    training, scoring = costs.SECONDS_PER_JET[variant.network.name]
+    training, scoring = variant.network.seconds_per_jet
     if variant.bdt:
         return (costs.BDT_SECONDS_PER_JET + scoring) * jets("stack") + scoring * jets("validation")
     splits = network_splits(tagger.options.get("all_splits", False))

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from toptag import paper
-from toptag.report.performance_plots import draw_roc
+from toptag.evaluation.plots.performance import draw_roc
 from toptag.report.style import bands, line, literal, panels
 from toptag.studies.measuring import MeasuredBin
 from toptag.studies.results import BinResult, TruthResult

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.studies.results import RESULTS_FILE
 from toptag.studies.unlisted_outputs import recognise_outputs
 

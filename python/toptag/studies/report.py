@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from toptag.report import feature_plots, network_plots
+from toptag.evaluation.plots import features, networks
 from toptag.report.page import Page
 from toptag.report.style import plot_style
+from toptag.report.table import Table
 from toptag.report.table_files import write_table
-from toptag.report.tables import Table
 from toptag.studies import plots, tables
 from toptag.studies.measuring import MeasuredBin
 from toptag.studies.results import StudyResults
@@ -74,18 +74,18 @@ def _add_inputs(page: StudyPage, prefix: str, part: MeasuredBin) -> None:
         f"For {tables.bin_title(part.result)}, as in Figure 2, Tables 7 to 12 and Figures 9 to 14."
     )
     pool = next(iter(part.nominal.values())).pool
-    network_plots.add_mean_images(page, pool)
+    networks.add_mean_images(page, pool)
     for name, tagger in part.taggers.items():
         bdt, network = tagger.manifest.bdt, tagger.manifest.network
         if bdt:
             page.tables(tables.ranking_tables(prefix, part.result, name))
-            figure = feature_plots.correlation_matrices(part.nominal[name], bdt.inputs)
+            figure = features.correlation_matrices(part.nominal[name], bdt.inputs)
             page.plot(
                 f"{prefix}_correlations_{name}", figure, f"Correlations of the inputs of {name}."
             )
         elif network and network.history:
             page.plot(
                 f"{prefix}_learning_{name}",
-                network_plots.learning_curves(network.history),
+                networks.learning_curves(network.history),
                 f"Learning curves of {name}.",
             )

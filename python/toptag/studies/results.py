@@ -2,7 +2,7 @@
 
 from toptag.evaluation.results import Performance, VariationResult
 from toptag.metrics.estimate import Estimate
-from toptag.stored import Model
+from toptag.schema import Model
 
 RESULTS_FILE = "results.json"
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from toptag._kernels import Error, PendingOutput
+from toptag._base import Error, PendingOutput
 
 SAMPLED_BYTES = 1 << 20
 

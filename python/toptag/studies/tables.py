@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from toptag import paper
+from toptag.evaluation.ratio_tables import comparison_tables, variation_tables
 from toptag.metrics.estimate import Estimate
-from toptag.report.ratio_tables import comparison_tables, variation_tables
-from toptag.report.tables import PERCENT, Table
+from toptag.report.table import PERCENT, Table
 from toptag.studies.results import BinResult, Figures, StudyResults
 
 MISSING = "n/a"

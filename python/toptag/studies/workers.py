@@ -14,7 +14,7 @@ from typing import Any, Self
 import dask.config
 import distributed
 
-from toptag._kernels import Error
+from toptag._base import Error
 from toptag.arguments import thread_count
 from toptag.studies.batch_jobs import LEAVING_SECONDS, BatchJobs
 from toptag.studies.batch_options import NO_DASHBOARD, batch_cluster

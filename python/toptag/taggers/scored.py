@@ -6,14 +6,20 @@ from functools import cached_property
 
 import numpy as np
 
-from toptag._kernels import WORKING_POINTS
 from toptag.arrays import Keys, Mask, Scores
+from toptag.formats.classes import MAIN_SCORE
+from toptag.formats.manifest import PointRates
 from toptag.jets.pool import Pool
-from toptag.metrics.rates import Sample
-from toptag.taggers.manifest import WorkingPoint
+from toptag.metrics.rates import WeightedScores
 from toptag.taggers.tagger import Tagger
 
-TARGET_EFFICIENCIES = dict(zip(WORKING_POINTS, (0.5, 0.7, 0.8), strict=True))
+TARGET_EFFICIENCIES = {"tight": 0.5, "medium": 0.7, "loose": 0.8}
+
+
+def main_cuts(tagger: Tagger) -> dict[str, float]:
+    """The tagger's working points on its main score."""
+    points = tagger.manifest.working_points
+    return {name: point.cut for name, point in points.items() if point.score == MAIN_SCORE}
 
 
 @dataclass(frozen=True)
@@ -29,19 +35,19 @@ class ScoredJets:
     def select(self, mask: Mask) -> "ScoredJets":
         return ScoredJets(self.pool.select(mask), self.scores[mask])
 
-    def sample(self, mask: Mask) -> Sample:
-        return Sample(self.scores[mask], self.pool.weights[mask], self._keys[mask])
+    def sample(self, mask: Mask) -> WeightedScores:
+        return WeightedScores(self.scores[mask], self.pool.weights[mask], self._keys[mask])
 
     @cached_property
-    def contained(self) -> Sample:
+    def contained(self) -> WeightedScores:
         return self.sample(self.pool.contained)
 
     @cached_property
-    def matched(self) -> Sample:
+    def matched(self) -> WeightedScores:
         return self.sample(self.pool.matched)
 
     @cached_property
-    def background(self) -> Sample:
+    def background(self) -> WeightedScores:
         return self.sample(self.pool.background)
 
     def target_cuts(self) -> dict[str, float]:
@@ -52,8 +58,12 @@ class ScoredJets:
             for name, efficiency in TARGET_EFFICIENCIES.items()
         }
 
-    def working_point(self, cut: float) -> WorkingPoint:
-        return WorkingPoint(
+    def cuts_of(self, tagger: Tagger) -> dict[str, float]:
+        """Its working points or, until it is calibrated, those of these jets."""
+        return main_cuts(tagger) or self.target_cuts()
+
+    def rates(self, cut: float) -> PointRates:
+        return PointRates(
             cut=cut,
             efficiency=self.contained.rate(cut),
             matched_efficiency=self.matched.rate(cut),
@@ -65,15 +75,19 @@ def score_pool(
     pool: Pool,
     taggers: Sequence[Tagger],
     threads: int | None,
-    run_network: Callable[[Tagger, Pool, int | None], Scores] = Tagger.network_output,
+    run_network: Callable[[Tagger, Pool, int | None], Scores] = Tagger.network_scores,
 ) -> list[ScoredJets]:
-    """Score jets of any pT with each tagger. A network that several share runs once."""
+    """The main score of each tagger, for jets of any pT. A network that several share runs once."""
     outputs: dict[str | None, Scores | None] = {None: None}
     for tagger in taggers:
         if tagger.network_identity not in outputs:
             outputs[tagger.network_identity] = run_network(tagger, pool, threads)
     own = [outputs[tagger.network_identity] for tagger in taggers]
     return [
-        ScoredJets(pool, tagger.final_scores(pool, output, threads), output)
+        ScoredJets(
+            pool,
+            tagger.final_scores(pool, output, threads)[:, 0],
+            None if output is None else output[:, 0],
+        )
         for tagger, output in zip(taggers, own, strict=True)
     ]

@@ -1,38 +1,49 @@
 """`Tagger`: a loaded tagger folder."""
 
+import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from toptag._kernels import Error, JetViews, tagger_folder
+from toptag._base import EVENTS_FILE, JETS_FILE, JetBatch, Scorer, TaggerFolder
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Keys, Scores
-from toptag.extensions import has_root_parts, has_torch, needs_root, require_torch
+from toptag.extensions import has_root_parts, may_have_gpu, needs_root, require_torch
+from toptag.formats.classes import MAIN_SCORE
+from toptag.formats.manifest import WEIGHTS_FILE, Manifest
 from toptag.progress import progress_bar
-from toptag.taggers.manifest import BDT_FILE, EVENTS_FILE, ONNX_FILE, WEIGHTS_FILE, Manifest
-from toptag.taggers.variants import NETWORK_INPUT, variant_named
+from toptag.taggers.variants import VARIANTS, Variant, variant_named
 
 if TYPE_CHECKING:
-    from toptag._core import Bdt, OnnxNetwork
+    from toptag.jets.batches import Request
     from toptag.jets.pool import Pool
+    from toptag.jets.seen import Seen
     from toptag.jets.table import Jets
-    from toptag.nn.scoring import Scorer
+    from toptag.nn.inference import TorchRunner
+    from toptag.nn.network import Network
 
 JETS_IN_MEMORY = 16_384
-BDT_ROWS_PER_TASK = 8192
-CORE_ROWS_PER_TASK = 64  # The largest graphs then take a second, which Ctrl-C waits for.
+FINAL_ROWS_PER_TASK = 8192
+NETWORK_ROWS_PER_TASK = 64  # The largest graphs then take a second, which Ctrl-C waits for.
 
 
 class Tagger:
-    """A trained tagger. It can stand wherever the path of its folder is expected."""
+    """A trained tagger. It can stand wherever the path of its folder is expected.
+
+    The folder is read whole at once, so nothing that later happens to it changes this object.
+    """
 
     def __init__(self, path: PathLike) -> None:
-        self.path = tagger_folder(path)
-        self.manifest = Manifest.read(self.path)
-        self.variant = variant_named(self.manifest.name)
+        self.folder = TaggerFolder(path)
+        self.path = self.folder.path.absolute()
+        self.manifest = Manifest.parse(self.folder.description(), self.path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"folder": self.folder, "path": self.path, "manifest": self.manifest}
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -46,6 +57,10 @@ class Tagger:
     @property
     def name(self) -> str:
         return self.manifest.name
+
+    @property
+    def variant(self) -> Variant:
+        return variant_named(self.name)
 
     @property
     def radius(self) -> float:
@@ -64,139 +79,137 @@ class Tagger:
     @property
     def seen_events(self) -> Keys:
         """The sorted keys of the events that it was trained or calibrated on."""
-        return np.fromfile(self.path / EVENTS_FILE, dtype="<u8")
+        return self.folder.seen(EVENTS_FILE)
+
+    @property
+    def seen(self) -> "Seen":
+        from toptag.jets.seen import Seen
+
+        return Seen(self.seen_events, self.folder.seen(JETS_FILE))
 
     @property
     def network_identity(self) -> str | None:
         """Equal for taggers that have the same trained network."""
-        network = self.variant.network
-        return f"{network.name}-{self.manifest.files[WEIGHTS_FILE]}" if network else None
+        if self.manifest.network is None:
+            return None
+        files = self.manifest.files
+        return f"{self.name.partition('+')[0]}-{files.get(WEIGHTS_FILE, files)}"
+
+    def copy_files(self, folder: Path, leaving: str | None = None) -> None:
+        """Write all its files but the manifest, and but the one called `leaving`."""
+        for name in self.manifest.files.keys() - {leaving}:
+            (folder / name).write_bytes(self.folder.file(name))
 
     def score(
         self, jets: "Jets | PathLike", *, threads: int | None = None, extrapolate: bool = False
     ) -> Scores:
         """One score a jet, higher for more top-like ones: a BDT's -1 to 1, a network's 0 to 1.
 
-        A jet outside the tagger's pT range gets NaN, unless `extrapolate`. So does one without
-        towers if the network reads towers.
+        A jet outside the tagger's pT range gets NaN, unless `extrapolate`. So does one beyond
+        |eta| = 2, and one without towers if the network reads towers.
         """
+        return self.scores(jets, threads=threads, extrapolate=extrapolate)[MAIN_SCORE]
+
+    def scores(
+        self, jets: "Jets | PathLike", *, threads: int | None = None, extrapolate: bool = False
+    ) -> dict[str, Scores]:
+        """As `score`, for each of the tagger's scores by name."""
         from toptag.jets.table import Jets
 
+        thread_count(threads)
         jets = jets if isinstance(jets, Jets) else Jets(jets)
         self.check_fit(jets)
-        pt = jets["pt"].astype(np.float64)
-        wanted = extrapolate | ((pt >= self.pt[0]) & (pt < self.pt[1]))
-        scores = np.full(len(jets), np.nan, dtype=np.float32)
+        wanted = extrapolate | self.manifest.jets.covers(jets["pt"])
+        if len(jets) and not wanted.any():
+            warnings.warn(
+                f"{jets.path}: no jet lies in the tagger's range of {self.pt[0]:g}-{self.pt[1]:g} "
+                f"GeV, so all scores are NaN. Their median pT is {np.median(jets['pt']):.3g}.",
+                stacklevel=3,
+            )
+        table = np.full((len(self.manifest.scores), len(jets)), np.nan, dtype=np.float32)
         jets = jets if wanted.all() else jets[wanted]
-        output = self.network_output(jets, threads) if self.variant.network else None
-        scores[wanted] = self.final_scores(jets, output, threads)
-        return scores
+        output = self.network_scores(jets, threads) if self.manifest.network else None
+        table[:, wanted] = self.final_scores(jets, output, threads).T
+        return dict(zip(self.manifest.scores, table, strict=True))
 
     def check_fit(self, jets: "Jets") -> None:
-        """Refuse jets that were not built as the tagger's own."""
-        own, record = self.manifest.jets, jets.record
-        for view in self.variant.views:
-            jets.require_view(view)
-        remedy = None
-        if record.radius != own.radius:
-            remedy = f"--radius {own.radius:g}, not {record.radius:g}"
-        elif record.views[0] != own.constituents:
-            remedy = f"--constituents {own.constituents}, not {record.views[0]}"
-        elif self._reads_btag and record.btag_branch == "none":
-            remedy = "a --btag-branch, not none (for arrays, give bjets)"
-        elif self._reads_bjets and own.btag_branch == "none" != record.btag_branch:
-            remedy = "--btag-branch none"
-        if remedy:
-            raise Error(f"{jets.path} does not fit the tagger {self.path}. Extract with {remedy}.")
-        if self._reads_bjets:
-            jets.require_bjets()
+        """Refuse jets that were not built as the tagger's own, or lack what it reads."""
+        self.folder.check_fit(jets.record.definition, jets.path)
+        jets.require(self.folder.collections(), self.folder.columns())
 
     @property
-    def _reads_bjets(self) -> bool:
-        return bool(self.variant.network and self.variant.network.reads_bjets)
+    def request(self) -> "Request":
+        """What its network reads."""
+        from toptag.jets.batches import Request
 
-    @property
-    def _reads_btag(self) -> bool:
-        in_bdt = bool(self.manifest.bdt and "btag" in self.manifest.bdt.inputs)
-        return in_bdt or (self._reads_bjets and self.manifest.jets.btag_branch != "none")
+        assert self.manifest.network
+        return Request.of(self.manifest.network.inputs.view, self.folder.collections())
 
     @cached_property
-    def scorer(self) -> "Scorer":
-        """The network, loaded on first use."""
-        require_torch("Scoring with a network")
-        from toptag.nn.scoring import Scorer
+    def scorer(self) -> Scorer:
+        """The C++ core's. In the build without ROOT, it has the steps after the network alone."""
+        if not has_root_parts() and not self.manifest.bdt:
+            return Scorer(self.folder)
+        with needs_root("Scoring with a BDT"):
+            from toptag._core import load_scorer
+        return load_scorer(self.folder)
+
+    def torch_network(self) -> "Network":
+        """A copy of its network, on the CPU."""
+        require_torch("This use of a network")
         from toptag.nn.storage import load_network
 
         assert self.variant.network
-        return Scorer(load_network(self.variant.network, self.path))
-
-    def network_output(self, jets: "Jets | Pool", threads: int | None) -> Scores:
-        """The network's top probabilities."""
-        from toptag.jets.views import gathered
-
-        assert self.variant.network
-        blocks = jets.view_blocks(self.variant.network.view)
-        output = np.empty(len(jets), np.float32)
-        with progress_bar(f"Scoring with {self.variant.network.name}", len(jets)) as bar:
-            score = self._core_probabilities if self._scores_in_core else self.scorer.probabilities
-            for places, views in gathered(blocks, JETS_IN_MEMORY):
-                output[places] = score(views, thread_count(threads), bar.advance)
-        return output
-
-    @property
-    def _scores_in_core(self) -> bool:
-        assert self.variant.network
-        outruns = self.variant.network.core_outruns
-        if not outruns or not has_root_parts():
-            return False
-        if outruns == "torch" or not has_torch():
-            return True
-        from toptag.nn.hardware import choose_device
-
-        return choose_device().type == "cpu"
+        weights = self.folder.file(WEIGHTS_FILE)
+        return load_network(self.variant.network, len(self.manifest.classes), weights)
 
     @cached_property
-    def _core_network(self) -> "OnnxNetwork":
-        with needs_root("Scoring with a network"):
-            from toptag._core import OnnxNetwork
+    def _torch_runner(self) -> "TorchRunner | None":
+        """Torch runs the network on a GPU, and where the core cannot."""
+        kind = VARIANTS[self.name].network if self.name in VARIANTS else None
+        if has_root_parts() and not (kind and kind.gains_from_gpu and may_have_gpu()):
+            return None
+        network = self.torch_network()
+        from toptag.nn.hardware import choose_device
+        from toptag.nn.inference import TorchRunner
 
-        assert self.variant.network
-        model = (self.path / ONNX_FILE).read_bytes()
-        return OnnxNetwork(model, self.variant.network.view, self.radius)
+        if (device := choose_device()).type == "cpu" and has_root_parts():
+            return None
+        return TorchRunner(network.to(device))
 
-    def _core_probabilities(
-        self, jets: JetViews, threads: int, advance: Callable[[int], None]
-    ) -> Scores:
-        network = self._core_network
+    def network_scores(self, jets: "Jets | Pool", threads: int | None) -> Scores:
+        """Its network's, of shape (jets, scores)."""
+        from toptag.jets.batches import gathered
+
+        output = np.empty((len(jets), len(self.manifest.scores)), np.float32)
+        with progress_bar(f"Scoring with {self.name.partition('+')[0]}", len(jets)) as bar:
+            for places, batch in gathered(jets.blocks(self.request), JETS_IN_MEMORY):
+                output[places] = self._run_network(batch, thread_count(threads), bar.advance)
+        return output
+
+    def _run_network(self, jets: JetBatch, threads: int, advance: Callable[[int], None]) -> Scores:
+        scorer = self.scorer
+        if self._torch_runner:
+            return scorer.class_ratios(self._torch_runner.probabilities(jets, threads, advance))
 
         def score(rows: slice) -> Scores:
-            found = network.probabilities(jets.take(np.arange(rows.start, rows.stop)))
+            found = scorer.network_scores(jets.take(np.arange(rows.start, rows.stop)))
             advance(len(found))
             return found
 
-        return _in_tasks(score, len(jets), CORE_ROWS_PER_TASK, threads)
+        return _in_tasks(score, len(jets), NETWORK_ROWS_PER_TASK, threads)
 
     def final_scores(
-        self, jets: "Jets | Pool", network_output: Scores | None, threads: int | None
+        self, jets: "Jets | Pool", network_scores: Scores | None, threads: int | None
     ) -> Scores:
-        """The scores, given `network_output`. Stacks on one network can share that."""
-        if self.variant.bdt is None:
-            assert network_output is not None
-            return network_output
-        columns: list[Any] = [
-            network_output if name == NETWORK_INPUT else jets[name] for name in self._bdt.inputs
-        ]
+        """Of shape (jets, scores). Stacks on one network can share its `network_scores`."""
+        scorer, columns = self.scorer, [jets[name] for name in self.folder.columns()]
+        before = np.empty((len(jets), 0), np.float32) if network_scores is None else network_scores
 
         def score(rows: slice) -> Scores:
-            return self._bdt.score(np.array([column[rows] for column in columns]).T)
+            return scorer.final_scores([column[rows] for column in columns], before[rows])
 
-        return _in_tasks(score, len(jets), BDT_ROWS_PER_TASK, thread_count(threads))
-
-    @cached_property
-    def _bdt(self) -> "Bdt":
-        with needs_root("Scoring with a BDT"):
-            from toptag._core import Bdt
-        return Bdt(self.path / BDT_FILE)
+        return _in_tasks(score, len(jets), FINAL_ROWS_PER_TASK, thread_count(threads))
 
 
 def _in_tasks(score: Callable[[slice], Scores], count: int, per_task: int, threads: int) -> Scores:

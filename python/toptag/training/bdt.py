@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from toptag._kernels import Error
+from toptag._base import BDT_FILE, Error
 from toptag.arrays import Column
 from toptag.extensions import needs_root
+from toptag.formats.manifest import BdtEntry
 from toptag.progress import progress_bar
-from toptag.taggers.manifest import BDT_FILE, BdtEntry
 from toptag.training.examples import Examples
 
 # Taggers get passed around, and the same jets should give the same file.
@@ -30,7 +30,7 @@ def train_bdt(columns: Mapping[str, Column], examples: Examples, folder: Path) -
     with tempfile.TemporaryDirectory() as scratch, progress_bar("Growing trees") as bar:
         xml = Path(scratch) / BDT_FILE
         importance = _tmva.train_bdt(
-            inputs, values, examples.is_signal, examples.weights, xml, bar.update
+            inputs, values, examples.targets > 0, examples.weights, xml, bar.update
         )
         if not xml.read_bytes().rstrip().endswith(b"</MethodSetup>"):  # TMVA checks no write.
             raise Error(

@@ -4,42 +4,46 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from toptag._kernels import Error
-from toptag.arrays import Floats, Mask
+from toptag._base import Error
+from toptag.arrays import Floats, Indices, Mask
 from toptag.jets.pool import Pool
+from toptag.training.task import Task
 from toptag.training.weights import training_weights
 
 
 @dataclass(frozen=True)
 class Examples:
-    """Contained top jets and background jets, with their training weights."""
+    """Jets of a task's classes, with their training weights."""
 
-    pool: Pool
-    is_signal: Mask
+    task: Task
+    source: Pool
+    chosen: Mask
+    """Which jets of `source` they are."""
+    targets: Indices
     weights: Floats
 
     @classmethod
     def of(
-        cls, pool: Pool, splits: tuple[str, ...], at_least: int, at_most: int | None
+        cls, task: Task, pool: Pool, splits: tuple[str, ...], at_least: int, at_most: int | None
     ) -> "Examples":
         """From `splits`, with `at_least` jets of each class and `at_most` jets in all."""
-        inside = pool.in_split(*splits)
+        inside, targets = pool.in_split(*splits), task.targets(pool)
         chosen = np.zeros(len(pool), dtype=bool)
         shuffled = np.argsort(pool["key"], kind="stable")  # Keys are hashes.
-        for members in (pool.contained, pool.background):
-            chosen[
-                shuffled[(members & inside)[shuffled]][: at_most and max(at_most // 2, at_least)]
-            ] = True
-        pool = pool.select(chosen)
+        limit = at_most and max(at_most // len(task.classes), at_least)
         where = f"in the {' and '.join(splits)} split{'s' * (len(splits) > 1)}"
-        pool.require(pool.contained, at_least, f"contained top jets {where}")
-        pool.require(pool.background, at_least, f"background jets {where}")
-        weights = training_weights(pool["pt"], pool.contained, pool.weights)
+        for place in reversed(range(len(task.classes))):
+            chosen[shuffled[(inside & (targets == place))[shuffled]][:limit]] = True
+            pool.require(chosen & (targets == place), at_least, f"{task.describe(place)} {where}")
+        weights = training_weights(pool["pt"][chosen], targets[chosen], pool.weights[chosen])
         if not weights.any():
-            raise Error(f"{pool.name}: the top and QCD jets share no pT range. Add more events.")
-        used = weights > 0
-        return cls(pool.select(used), pool.contained[used], weights[used])
+            raise Error(f"{pool.name}: the classes' jets share no pT range. Add more events.")
+        chosen[chosen] = weights > 0
+        return cls(task, pool, chosen, targets[chosen], weights[weights > 0])
+
+    @property
+    def pool(self) -> Pool:
+        return self.source.select(self.chosen)
 
     def counts(self) -> dict[str, int]:
-        signal = int(np.count_nonzero(self.is_signal))
-        return {"top": signal, "qcd": len(self.is_signal) - signal}
+        return dict(zip(self.task.classes, np.bincount(self.targets).tolist(), strict=True))

@@ -4,20 +4,15 @@ import hashlib
 from pathlib import Path
 from xml.etree import ElementTree
 
-from toptag._kernels import Error, PendingOutput
+from toptag._base import BDT_FILE, NETWORK_INPUT, Error, JetDefinition, PendingOutput
 from toptag.arguments import PathLike, Window, checked_window
 from toptag.extensions import needs_root, require_torch
+from toptag.formats.manifest import BdtEntry, Manifest, NetworkEntry
+from toptag.nn.kinds import NETWORKS
 from toptag.paper import RADII
-from toptag.taggers.manifest import (
-    BDT_FILE,
-    EVENTS_FILE,
-    BdtEntry,
-    JetDefinition,
-    Manifest,
-    NetworkEntry,
-)
 from toptag.taggers.tagger import Tagger
-from toptag.taggers.variants import FEATURE_SETS, NETWORK_INPUT, NETWORKS, Variant, variant_named
+from toptag.taggers.variants import FEATURE_SETS, Variant, variant_named
+from toptag.training.task import Task
 
 
 def import_released(
@@ -53,14 +48,14 @@ def import_released(
             bdt = _import_stack(Path(stack), folder / BDT_FILE)
             provenance["bdt"] = _origin(Path(stack))
         save_network(network, folder)
-        (folder / EVENTS_FILE).touch()
-        jets = JetDefinition(
-            radius=RADII[window], pt=window, constituents="eflow", btag_branch="Jet", btag_bit=0
-        )
+        task, views = Task(), list({"eflow", named.network.view})
         Manifest.new(
             name=Variant(named.network, FEATURE_SETS[0] if bdt else None).name,
-            jets=jets,
-            network=NetworkEntry(view=named.network.view),
+            jets=JetDefinition(pt=window, radius=RADII[window], views=views),
+            **task.manifest_entries,
+            network=NetworkEntry(
+                inputs=named.network.inputs, outputs=task.classes[network.outputs]
+            ),
             bdt=bdt,
             provenance=provenance,
         ).write(folder)

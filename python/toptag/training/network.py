@@ -4,17 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 from pydantic import ValidationError
 
-from toptag._kernels import Error
-from toptag.nn.fitting import Dataset, Fit
+from toptag._base import Error
+from toptag.formats.manifest import Epoch, FitSettings, NetworkEntry
+from toptag.jets.batches import Request
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.network import Network, build, network_class
-from toptag.nn.ranks import Ranks
-from toptag.nn.storage import load_network, save_network
-from toptag.taggers.manifest import Epoch, FitSettings, NetworkEntry
+from toptag.nn.storage import save_network
 from toptag.taggers.tagger import Tagger
-from toptag.taggers.variants import NetworkKind
 from toptag.training.examples import Examples
+from toptag.training.loop import Fit, LoadedExamples
+from toptag.training.ranks import Ranks
+from toptag.training.task import Task
 
 FINE_TUNING_FACTOR = 0.25
 
@@ -41,14 +44,10 @@ class NetworkJob:
     start: Tagger | None
 
     def fit(self, training: Examples, validation: Examples) -> tuple[Network, tuple[Epoch, ...]]:
-        start = self.start
-        network = (
-            load_network(self.kind, start.path) if start else build(self.kind, self.settings.seed)
-        )
-        datasets = [self._dataset(examples) for examples in (training, validation)]
+        start, classes = self.start, len(training.task.classes)
+        network = start.torch_network() if start else build(self.kind, self.settings.seed, classes)
         fit = Fit(
-            datasets[0],
-            datasets[1],
+            *self._load(training, validation),
             self.settings,
             self.ranks,
             self.threads,
@@ -57,11 +56,28 @@ class NetworkJob:
         )
         return network, fit.run(network)
 
-    def write(self, fitted: tuple[Network, tuple[Epoch, ...]], folder: Path) -> NetworkEntry:
-        network, history = fitted
+    def write(
+        self, network: Network, history: tuple[Epoch, ...], task: Task, folder: Path
+    ) -> NetworkEntry:
         save_network(network, folder)
-        return NetworkEntry(view=self.kind.view, settings=self.settings, history=history)
+        return NetworkEntry(
+            inputs=self.kind.inputs,
+            outputs=task.classes[network.outputs],
+            settings=self.settings,
+            history=history,
+        )
 
-    def _dataset(self, examples: Examples) -> Dataset:
-        pool = examples.pool
-        return Dataset(pool.view(self.kind.view), examples.is_signal, examples.weights, pool["key"])
+    def _load(
+        self, training: Examples, validation: Examples
+    ) -> tuple[LoadedExamples, LoadedExamples]:
+        """In one pass over the files."""
+        either = training.chosen | validation.chosen
+        request = Request.of(self.kind.view, self.kind.collections)
+        jets = training.source.select(either).batch(request)
+        first, second = (
+            LoadedExamples(
+                jets.take(np.flatnonzero(each.chosen[either])), each.targets, each.weights
+            )
+            for each in (training, validation)
+        )
+        return first, second

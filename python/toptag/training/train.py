@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from toptag._kernels import Error, PendingOutput
+from toptag._base import Error, PendingOutput
 from toptag.arguments import PathLike, thread_count
 from toptag.extensions import require_torch
 from toptag.jets.pool import JetSources
 from toptag.taggers.tagger import Tagger, load
 from toptag.taggers.variants import variant_named
-from toptag.training.plan import Plan
+from toptag.training.stages import Stages
 
 
 def train(
@@ -38,6 +38,7 @@ def train(
     to the network's recipe. A network's training that was killed resumes when the call is repeated.
     """
     variant = variant_named(name)
+    thread_count(threads)
     recipe = {"epochs": epochs, "batch_size": batch_size, "rate": rate}
     recipe = {key: value for key, value in recipe.items() if value is not None}
     source = None if network is None else load(network)
@@ -55,7 +56,7 @@ def train(
             option = "--" + next(iter(recipe), "start").replace("_", "-")
             raise Error(f"{option} has no effect, since no network is trained here. Leave it out.")
         with PendingOutput(output) as folder:
-            Plan.of(variant, jets, source, max_jets).build(folder, None, threads)
+            Stages.of(variant, jets, source, max_jets).build(folder, None, threads)
         return Tagger(output)
 
     origin = None if start is None else load(start)
@@ -65,21 +66,21 @@ def train(
             "Name a tagger with the same network."
         )
     require_torch("Training a network")
-    from toptag.nn.ranks import join_ranks
     from toptag.training.network import NetworkJob, fit_settings
+    from toptag.training.ranks import join_ranks
 
     settings = fit_settings(
         variant.network, recipe | {"seed": seed, "mixed_precision": mixed_precision}, bool(origin)
     )
     with join_ranks(device) as ranks:
-        cores = threads or max(thread_count(None) // ranks.local_size, 1)
-        checkpoint = Path(f"{Path(output)}.checkpoint")
-        job = NetworkJob(variant.network, settings, ranks, thread_count(cores), checkpoint, origin)
-        plan = partial(Plan.of, variant, jets, None, max_jets, all_splits, origin)
+        cores = thread_count(threads, processes=ranks.local_size)
+        checkpoint = Path(f"{Path(output).absolute()}.checkpoint")
+        job = NetworkJob(variant.network, settings, ranks, cores, checkpoint, origin)
+        stages = partial(Stages.of, variant, jets, None, max_jets, all_splits, origin)
         if ranks.rank > 0:
-            job.fit(*plan().network_examples())
+            job.fit(*stages().network_examples())
         else:
             with PendingOutput(output, alone=True) as folder:  # Two would share the checkpoint.
-                plan().build(folder, job, threads)
+                stages().build(folder, job, threads)
             checkpoint.unlink()
     return Tagger(output)

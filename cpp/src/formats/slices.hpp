@@ -1,0 +1,27 @@
+// Whether the weights of several Delphes files add up to one spectrum.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "formats/json.hpp"
+
+namespace toptag {
+
+/// A Delphes file, and the jets that it gave.
+struct InputYield {
+  /// `generation` is the record of `toptag generate`, or null.
+  InputYield(std::string path, double events, const Json& generation);
+  void add_jets(std::span<const float> pt);
+
+  std::string path;
+  double events, sum_of_weights = 0;
+  double xsec = 0;  ///< In pb, or 0 if it is unknown.
+  double jets = 0, pt_sum = 0, pt_square_sum = 0;
+};
+
+/// Throws if the files are samples of different cross sections, such as pT slices, whose weights do
+/// not say so.
+void require_one_sample(std::span<const InputYield> inputs);
+
+}  // namespace toptag

@@ -1,0 +1,51 @@
+// What a block of events adds to a jet file.
+#pragma once
+
+#include "delphes/event_reader.hpp"
+#include "formats/table.hpp"
+
+namespace toptag {
+
+struct EventId {
+  std::int32_t file;
+  std::int64_t entry;
+  std::uint64_t key;
+  double weight;
+};
+struct JetRow : EventId {
+  Jet jet;
+  JetTruth truth;
+};
+struct TopRow : EventId {
+  float pt, eta;
+  bool contained;
+};
+
+/// Numbers of jets, except for `tops`.
+struct CutFlow {
+  std::int64_t in_window = 0, central = 0, selected = 0, matched = 0, contained = 0;
+  std::int64_t without_towers = 0, tops = 0;
+
+  void operator+=(const CutFlow& other) {
+    for (const auto count :
+         {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected, &CutFlow::matched,
+          &CutFlow::contained, &CutFlow::without_towers, &CutFlow::tops}) {
+      this->*count += other.*count;
+    }
+  }
+};
+
+struct Rows {
+  std::vector<JetRow> jets;
+  std::vector<TopRow> tops;
+  std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
+  CutFlow flow;
+
+  void add_event(EventReader& reader, EventId id, const JetDefinition& definition);
+};
+
+Table jet_table(const std::vector<JetRow>& rows, const JetDefinition& definition,
+                std::int8_t label);
+Table top_table(const std::vector<TopRow>& rows);
+
+}  // namespace toptag

@@ -1,0 +1,19 @@
+"""The classes of jets. The table itself is in the C++ core."""
+
+from typing import NamedTuple
+
+from toptag._base import JET_CLASSES
+
+
+class JetClass(NamedTuple):
+    origin: str | None
+    """What its jets contain. The background has none."""
+    score: str
+    """The name of its score against the background."""
+
+
+CLASSES = {name: JetClass(*entry) for name, entry in JET_CLASSES.items()}
+"""By label. A class's place here is its code in the column `label`."""
+BACKGROUND, SIGNAL = list(CLASSES)[:2]
+"""Those that the main score tells apart."""
+MAIN_SCORE = CLASSES[SIGNAL].score

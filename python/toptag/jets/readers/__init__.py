@@ -1,0 +1,1 @@
+"""Jets from sources other than Delphes files."""

@@ -1,0 +1,78 @@
+"""`tag`: a friend tree with the scores of each event's fat jets."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, Error, TaggerFolder, default_tagger
+from toptag.arguments import PathLike, Paths, as_list, expand_paths, root_threads
+from toptag.extensions import needs_root
+from toptag.progress import progress_bar
+
+
+@dataclass(frozen=True)
+class TagSummary:
+    outputs: list[Path]
+    """The friend file of each input."""
+    events: int
+    withheld_events: int
+    jets: int
+    scored: int
+    out_of_range: int
+    without_view: int
+    passed: list[int]
+    """The number of jets that pass each of `working_points`."""
+    working_points: list[str]
+    held_out_weights: list[float]
+    """For each input, the weight of its scored events: 1, or about 5 for a test split."""
+
+
+def tag(
+    events: Paths,
+    tagger: Paths | None = None,
+    *,
+    output: PathLike,
+    radius: float | None = None,
+    min_pt: float = DEFAULT_MIN_PT,
+    extrapolate: bool = False,
+    held_out: bool = False,
+    btag_branch: str | None = None,
+    btag_bit: int | None = None,
+    threads: int | None = None,
+) -> TagSummary:
+    """Write the friend tree "toptag" of each Delphes file into the folder `output`.
+
+    For a single file, `output` is the friend file itself, unless it ends in "/". Without `tagger`,
+    the default one for `radius` (0.8 or 1.2) is used. Several taggers may cover disjoint pT ranges.
+    Jets above `min_pt` are listed, and scored if a range covers them or if `extrapolate`. Files
+    that a tagger was trained on are refused; with `held_out`, their test split is scored and
+    weighted up. `btag_branch` and `btag_bit` replace the tagger's own, for files from another card.
+    """
+    with needs_root("Reading Delphes files"):
+        from toptag import _core
+
+    if tagger is None:
+        tagger = default_tagger(DEFAULT_RADIUS if radius is None else radius)
+    elif radius is not None:
+        raise Error("--radius chooses a default tagger; any other has its own. Give only one.")
+    # A loaded Tagger brings its folder along. Importing that class would slow the command's start.
+    folders = [getattr(each, "folder", None) or TaggerFolder(each) for each in as_list(tagger)]
+    names, target = as_list(events), os.fspath(output)
+    paths = expand_paths(names)
+    # What a pattern gives must not depend on how many files it happens to match.
+    if paths != list(map(Path, names)) and not target.endswith(".root"):
+        target += "/"
+    with progress_bar("Tagging") as bar:
+        summary = _core.tag(
+            paths,
+            target,
+            list(map(_core.load_scorer, folders)),
+            min_pt,
+            extrapolate,
+            held_out,
+            btag_branch,
+            btag_bit,
+            root_threads(threads),
+            bar.update,
+        )
+    return TagSummary(**summary)

@@ -1,0 +1,43 @@
+"""What a tagger is to tell apart."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from toptag.arrays import Indices
+from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
+from toptag.formats.manifest import Score
+from toptag.jets.pool import Pool
+
+UNUSED = -1
+
+
+@dataclass(frozen=True)
+class Task:
+    """Classes of equal weight and equal pT spectra, told apart by cross entropy."""
+
+    classes: tuple[str, ...] = (BACKGROUND, SIGNAL)
+    """The background, the signal of the main score, and any others."""
+
+    @classmethod
+    def of(cls, pool: Pool) -> Self:
+        """With a class for each label of the pool."""
+        return cls(tuple(name for name in CLASSES if name in {BACKGROUND, SIGNAL, *pool.labels}))
+
+    def targets(self, pool: Pool) -> Indices:
+        """Each jet's place among the classes, or UNUSED."""
+        targets = np.where(pool.labelled(BACKGROUND), 0, UNUSED)
+        for place, name in enumerate(self.classes[1:], 1):
+            targets[pool.holding(name) & (targets == 0)] = UNUSED
+            targets[pool.containing(name)] = place
+        return targets
+
+    def describe(self, place: int) -> str:
+        return f"contained {self.classes[place]} jets" if place else "background jets"
+
+    @property
+    def manifest_entries(self) -> dict[str, Any]:
+        signals = self.classes[1:]
+        scores = {CLASSES[n].score: Score(signal=n, background=BACKGROUND) for n in signals}
+        return {"classes": self.classes, "scores": scores}
