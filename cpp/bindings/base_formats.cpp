@@ -67,6 +67,16 @@ void bind_definition(py::module_& module) {
       .def_property_readonly("btag_branch",
                              [](const JetDefinition& jets) { return jets.btag.branch; })
       .def_property_readonly("btag_bit", [](const JetDefinition& jets) { return jets.btag.bit; })
+      .def_property_readonly("btag_automatic",
+                             [](const JetDefinition& jets) { return jets.btag.automatic; })
+      .def_property_readonly(
+          "pile_up",
+          [](const JetDefinition& jets) { return Json(jets)["pile_up"].get<std::string>(); })
+      .def_property_readonly("track_resolution",
+                             [](const JetDefinition& jets) {
+                               return Json(jets)["track_resolution"].get<std::string>();
+                             })
+      .def_readonly("impact_parameters", &JetDefinition::impact_parameters)
       .def_property_readonly("constituents",
                              [](const JetDefinition& jets) { return name_of(jets.main_view()); })
       .def("covers", py::vectorize(&JetDefinition::covers))
@@ -99,6 +109,9 @@ void bind_tables(py::module_& module) {
   module.attr("DEFAULT_MIN_PT") = JetDefinition{}.pt_min;
   module.attr("MIN_RADIUS") = subjet_radius;
   module.attr("MAX_RADIUS") = max_radius;
+  module.attr("KINDS") = py::tuple(py::cast(kind_names));
+  module.attr("PILE_UP_CHOICES") = py::tuple(py::cast(pile_up_names));
+  module.attr("TRACK_RESOLUTIONS") = py::tuple(py::cast(track_resolution_names));
   module.attr("MAX_ABS_ETA") = max_abs_eta;
   module.attr("GENERATION_RECORD") = generation_record;
   module.attr("FRIEND_RECORD") = friend_record;

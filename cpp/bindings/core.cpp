@@ -1,10 +1,14 @@
 // toptag._core: Delphes files, jets and models.
 #include "conversion.hpp"
 #include "delphes/delphes_file.hpp"
+#include "formats/jet_batch.hpp"
 #include "tagger/bdt.hpp"
-#include "tagger/loading.hpp"
+#include "toptag/event.hpp"
 #include "toptag/extract.hpp"
-#include "toptag/tag.hpp"
+
+namespace toptag {
+void bind_tagging(py::module_& module);
+}
 
 using namespace toptag;
 namespace fs = std::filesystem;
@@ -56,39 +60,12 @@ void bind_extraction(py::module_& module) {
   module.def("make_jets", make_jets);
   module.def("delphes_contents", [](const fs::path& path) {
     const DelphesFile file(path);
-    return py::make_tuple(file.entries(), file.contents(), file.generation());
+    std::vector<std::pair<std::string, std::string>> branches;
+    for (const BranchSpec& each : file.contents().branches) {
+      branches.emplace_back(each.name, each.class_name);
+    }
+    return py::make_tuple(file.entries(), branches, file.generation());
   });
-}
-
-py::dict to_dict(const TagSummary& summary, const Tagger& tagger) {
-  using namespace py::literals;
-  return py::dict(
-      "outputs"_a = std::vector<fs::path>(summary.outputs.begin(), summary.outputs.end()),
-      "events"_a = summary.events, "withheld_events"_a = summary.withheld_events,
-      "jets"_a = summary.jets, "scored"_a = summary.scored, "out_of_range"_a = summary.out_of_range,
-      "without_view"_a = summary.without_view, "passed"_a = summary.passed,
-      "working_points"_a = tagger.working_point_names(),
-      "held_out_weights"_a = summary.held_out_weights);
-}
-
-void bind_tagging(py::module_& module) {
-  module.def("load_scorer",
-             [](std::shared_ptr<TaggerFolder> folder) { return load_scorer(folder); });
-  module.def("tag",
-             [](const std::vector<fs::path>& events, const fs::path& output,
-                const std::vector<std::shared_ptr<Scorer>>& scorers, double min_pt,
-                bool extrapolate, bool held_out, std::optional<std::string> btag_branch,
-                std::optional<int> btag_bit, unsigned threads, const py::function& progress) {
-               TagSummary summary;
-               {
-                 const py::gil_scoped_release no_gil;
-                 summary = tag({events.begin(), events.end()},
-                               std::vector<Tagger>(scorers.begin(), scorers.end()), output,
-                               {{min_pt, extrapolate}, held_out, btag_branch, btag_bit},
-                               run_options(threads, progress));
-               }
-               return to_dict(summary, Tagger(scorers[0]));
-             });
 }
 
 }  // namespace

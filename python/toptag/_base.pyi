@@ -10,6 +10,9 @@ CALO_FEATURE_COUNT: int
 SPLITS: tuple[str, ...]
 SPLIT_SHARES: dict[str, float]
 ORIGINS: tuple[str, ...]
+KINDS: tuple[str, ...]
+PILE_UP_CHOICES: tuple[str, ...]
+TRACK_RESOLUTIONS: tuple[str, ...]
 JET_CLASSES: dict[str, tuple[str | None, str]]
 DEFAULT_RADIUS: float
 DEFAULT_MIN_PT: float
@@ -48,6 +51,10 @@ class JetDefinition:
     """The view that decides selection, truth and features."""
     btag_branch: str
     btag_bit: int
+    btag_automatic: bool
+    pile_up: str
+    track_resolution: str
+    impact_parameters: bool
     def __init__(self, **settings: object) -> None: ...
     def replace(self, **settings: object) -> JetDefinition: ...
     @staticmethod

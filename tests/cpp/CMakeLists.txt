@@ -11,11 +11,12 @@ find_package(pugixml REQUIRED)
 set(cpp ${CMAKE_CURRENT_SOURCE_DIR}/../../cpp)
 file(GLOB own *.cpp)
 file(GLOB simd ${cpp}/src/simd/loops/*.cpp)
-set(tested base/progress delphes/delphes_file delphes/directory delphes/event_layout
-  delphes/event_reader delphes/leaf delphes/records delphes/root_file formats/jet_definition
-  inputs/cluster_tree inputs/clusters inputs/network_inputs jets/antikt jets/event jets/finder
-  jets/rho jets/substructure jets/truth kinematics/kt scoring/forest simd/dispatch tagger/bdt)
-list(TRANSFORM tested REPLACE "(.+)" "${cpp}/src/\\1.cpp")
+file(GLOB tested ${cpp}/src/delphes/*.cpp ${cpp}/src/jets/*.cpp ${cpp}/src/kinematics/*.cpp)
+list(FILTER tested EXCLUDE REGEX "/(data_source|event_loop).cpp")
+foreach(file base/progress formats/jet_definition inputs/cluster_tree inputs/clusters
+    inputs/network_inputs scoring/forest simd/dispatch tagger/bdt)
+  list(APPEND tested ${cpp}/src/${file}.cpp)
+endforeach()
 
 add_executable(fuzz ${own} ${tested} ${simd})
 # One translation unit for each layer halves the time of the build.

@@ -41,7 +41,7 @@ void baskets(Run& run) {
         put(at, std::byteswap(run.awkward(std::byteswap(word))));
     }
     run.attempt([&] {
-      EventReader reader(file, {.eflow = true, .tower = true}, TruthUse::required);
+      EventReader reader(file, {.eflow = true, .tower = true}, {.truth = true});
       for (const std::int64_t entry :
            {leaf.first_entries[index], leaf.first_entries[index + 1] - 1}) {
         reader.weight(entry), reader.key(entry), reader.event(entry), reader.truth(entry);

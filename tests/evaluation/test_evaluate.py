@@ -26,9 +26,7 @@ def test_training_events_are_recognised_under_another_name_and_cut(
     trained, events, fresh_jets, tmp_path
 ):
     renamed = shutil.copy(events["qcd"], tmp_path / "other.root")
-    again = toptag.extract(
-        renamed, label="qcd", pt=(500, 700), leading=True, output=tmp_path / "again.root"
-    )
+    again = toptag.extract(renamed, label="qcd", pt=(500, 700), output=tmp_path / "again.root")
     files = toptag.evaluate(trained("bdt-calo"), [fresh_jets[0], again]).sample.files
     assert [file.test_split_only for file in files.values()] == [False, True]
     assert files["again.root"].test_jets == again.in_split("test").sum()

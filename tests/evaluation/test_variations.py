@@ -62,7 +62,8 @@ def test_taggers_are_compared_on_the_same_replicas(trained, jets, tmp_path):
     copy = toptag.calibrate(tagger, jets, output=tmp_path / "copy")
     # Tops that pose as background make many jets survive.
     tops = toptag.Jets.from_arrays(
-        *(jets[0][f"eflow_{field}"] for field in ("pt", "eta", "phi", "charge")),
+        jets[0]["eflow_pt"] * 1.001,  # So that they are not those of the training.
+        *(jets[0][f"eflow_{field}"] for field in ("eta", "phi", "charge")),
         btag=jets[0]["btag"],
         label="qcd",
         pt_range=WINDOW,

@@ -134,6 +134,6 @@ def test_importing_loads_neither_root_nor_torch():
         "import toptag, toptag.cli; toptag.Jets; toptag.load; print(open('/proc/self/maps').read())"
     )
     libraries = subprocess.check_output([sys.executable, "-c", code], text=True)
-    assert "libtoptag_kernels" in libraries
+    assert "libtoptag_base" in libraries
     assert "libCore" not in libraries
     assert "libtorch" not in libraries

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "toptag/jet_definition.hpp"
+#include "toptag/truth.hpp"
 
 namespace toptag {
 
@@ -13,6 +14,13 @@ struct Event {
   std::vector<Constituent> eflow, tower;
   std::vector<Momentum> bjets;  ///< The b-tagged small-radius jets.
 
+  // The rest may stay empty.
+  std::vector<Constituent> puppi;    ///< They replace `eflow` if that has pile-up.
+  std::vector<SmallJet> small_jets;  ///< Tagged or not.
+  std::vector<Momentum> fat_jets;    ///< The card's own, which TaggedJet::fat_jet counts in.
+  ParticleRecord particles;          ///< Gives TaggedJet its truth. It only refers to the columns.
+
+  void clear();
   std::vector<Constituent>& view(View which) { return which == View::eflow ? eflow : tower; }
   const std::vector<Constituent>& view(View which) const {
     return which == View::eflow ? eflow : tower;

@@ -16,12 +16,33 @@ namespace toptag {
 
 /// A massless track or tower. Only tracks carry charge.
 struct Constituent {
+  /// What a detector can tell apart. Towers are of unknown kind. Jet files store the codes.
+  enum Kind : std::int8_t { unknown, charged_hadron, neutral_hadron, photon, electron, muon };
+
   float pt, eta, phi;
   std::int8_t charge = 0;
+  std::int8_t kind = unknown;
+  bool from_pile_up = false;  ///< The tracker gave it to another collision: Delphes' IsRecoPU.
+  /// A track's impact parameters in mm. In a jet they are from the primary vertex, and all four are
+  /// 0 unless they were measured.
+  float d0 = 0, dz = 0, d0_error = 0, dz_error = 0;
 };
+
+/// The kind of a particle-flow object that has this PID in Delphes.
+constexpr Constituent::Kind kind_of(int pid, int charge) {
+  if (charge == 0) return pid == 22 ? Constituent::photon : Constituent::neutral_hadron;
+  if (pid == 11 || pid == -11) return Constituent::electron;
+  return pid == 13 || pid == -13 ? Constituent::muon : Constituent::charged_hadron;
+}
 
 struct Momentum {
   float pt, eta, phi, mass;
+};
+
+/// One of the card's small-radius jets.
+struct SmallJet : Momentum {
+  std::int32_t tags = 0;     ///< All the bits of Delphes' BTag.
+  std::int8_t flavour = -1;  ///< Truth, as Delphes' Flavor: 5 for b, 4 for c. -1 if unknown.
 };
 
 /// Which detector objects a jet is made of: tracks and neutral deposits, or calorimeter towers.
@@ -68,9 +89,14 @@ struct Jet {
   int rank;  ///< Place by pT among all the event's fat jets, from 0.
   Features features;
   JetView eflow, tower;
-  std::vector<Momentum> bjets;  ///< The b-tagged jets within `bjet_reach` of this one's edge.
-  /// The event's density of soft pT, in GeV a unit area. It is NaN for a jet without an event.
+  std::vector<Momentum> bjets;       ///< The b-tagged jets within `bjet_reach` of this one's edge.
+  std::vector<SmallJet> small_jets;  ///< All that are as near, tagged or not.
+  float softdrop_mass = 0;           ///< With beta = 0 and z_cut = 0.1.
+  /// The density of soft pT, in GeV a unit area, that is left in the event once its pile-up is
+  /// removed. It is NaN for a jet without an event.
   float rho = std::numeric_limits<float>::quiet_NaN();
+  /// The density before that, if pile-up was removed. Else 0.
+  float pile_up = 0;
 
   const JetView& view(View which) const { return which == View::eflow ? eflow : tower; }
 };

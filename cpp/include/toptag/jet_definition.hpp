@@ -16,13 +16,34 @@ inline constexpr double subjet_pt_fraction = 0.05;
 inline constexpr double bjet_reach = 0.4;
 inline constexpr std::size_t max_event_constituents = 50'000;
 
-/// Where a Delphes file's b-tagged jets are found.
+/// Where a Delphes file's b-tagged jets are found. What is left open is chosen for each file.
 struct BTagSource {
-  std::string branch = "Jet";  ///< With "none", no jet is b-tagged.
-  int bit = 0;
+  static constexpr const char* any_branch = "auto";
+  static constexpr int any_bit = -1;
+
+  std::string branch = any_branch;  ///< With "none", no jet is b-tagged.
+  int bit = any_bit;
+  /// toptag chose both, so they stand for the usual b-tag of whichever card.
+  bool automatic = false;
 
   bool exists() const { return branch != "none"; }
+  bool is_open() const { return branch == any_branch && bit == any_bit; }
 };
+
+/// What is done to an event that has pile-up. One without is left as it is.
+enum class PileUp {
+  automatic,  ///< As `puppi` if the file has PUPPI's candidates, and else as `subtract`.
+  subtract,   ///< Drop the tracks of other collisions, and subtract the neutral pile-up.
+  puppi,      ///< Start from PUPPI's candidates, and subtract what they still hold.
+  keep
+};
+inline constexpr std::array<std::string_view, 4> pile_up_names{"auto", "subtract", "puppi", "keep"};
+PileUp pile_up_named(std::string_view name);
+
+/// How the impact parameters of tracks are smeared, where the card has left them perfect.
+enum class TrackResolution { of_file, cms, atlas };
+inline constexpr std::array<std::string_view, 3> track_resolution_names{"file", "cms", "atlas"};
+TrackResolution track_resolution_named(std::string_view name);
 
 /// How an event's fat jets are built and selected. Jet files, taggers and friend trees store one.
 struct JetDefinition {
@@ -32,6 +53,10 @@ struct JetDefinition {
   /// The views to build. With neither, they are all that the input has.
   bool eflow = false, tower = false;
   BTagSource btag;
+  PileUp pile_up = PileUp::automatic;
+  TrackResolution track_resolution = TrackResolution::of_file;
+  /// Whether they are read from files. `extract` sets it if the tracks have or get a resolution.
+  bool impact_parameters = false;
 
   /// The view that decides selection, truth and features. Towers do so only when they are alone.
   View main_view() const { return tower && !eflow ? View::tower : View::eflow; }
@@ -47,7 +72,8 @@ struct JetDefinition {
     std::string option;  ///< The option of `toptag extract` that sets it.
     std::string ours, theirs;
   };
-  /// Why the jets of the two definitions are not alike, apart from their pT windows.
+  /// Why the jets of the two definitions are not alike, apart from their pT windows. Pile-up
+  /// and tracks are not compared, since they matter only for some events and some taggers.
   std::vector<Difference> differences(const JetDefinition& other) const;
 };
 

@@ -13,13 +13,13 @@ struct BranchSpec {
   std::string name, class_name;
   std::string source;  ///< The module array that the stock ATLAS card writes to it.
 
-  std::string remedy() const {
-    return "Simulate with the line 'add Branch " + source + " " + name + " " + class_name +
-           "' in the Delphes card's TreeWriter";
+  bool fits(const BranchSpec& wanted) const {
+    return name == wanted.name &&
+           (class_name.empty() || wanted.class_name.empty() || class_name == wanted.class_name);
   }
   /// Towers call their pT "ET".
-  std::string member(std::string name) const {
-    return class_name == "Tower" && name == "PT" ? "ET" : name;
+  std::string member(std::string_view name) const {
+    return std::string(class_name == "Tower" && name == "PT" ? "ET" : name);
   }
 };
 
@@ -30,8 +30,6 @@ struct LeafSpec {
 
   std::string name() const { return branch.name + "." + member; }
 };
-
-using HasBranch = std::function<bool(const BranchSpec&)>;
 
 namespace branches {
 inline const BranchSpec event{"Event", "", ""};
@@ -44,12 +42,6 @@ inline const BranchSpec candidate{"ParticleFlowCandidate", "ParticleFlowCandidat
                                   "EFlowMerger/eflow"};
 inline BranchSpec jets(const std::string& name = "Jet") {
   return {name, "Jet", "UniqueObjectFinder/jets"};
-}
-
-/// The branches that make up the eflow view.
-inline std::vector<BranchSpec> eflow(const HasBranch& has) {
-  if (has(candidate) && !(has(track) && has(photon) && has(hadron))) return {candidate};
-  return {track, photon, hadron};
 }
 }  // namespace branches
 

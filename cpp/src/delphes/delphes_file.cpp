@@ -10,8 +10,8 @@
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "delphes/remedies.hpp"
 #include "delphes/root_file.hpp"
-#include "formats/jet_columns.hpp"
 #include "formats/object_names.hpp"
 
 namespace toptag {
@@ -27,20 +27,6 @@ EDataType number_type(const TBranchElement& leaf) {
 }
 
 }  // namespace
-
-bool is_read_by_jobs(const LeafSpec& leaf) {
-  const auto is_one_of = [&](std::initializer_list<std::string_view> members) {
-    return std::ranges::contains(members, leaf.member);
-  };
-  const std::string& kind = leaf.branch.class_name;
-  if (leaf.branch.name == branches::event.name) return is_one_of({"Number", "Weight"});
-  if (kind == "GenParticle") return is_one_of({"PID", "D1", "D2", "Px", "Py", "Pz", "E"});
-  if (kind == "Jet") return is_one_of({"PT", "Eta", "Phi", "Mass", "BTag"});
-  bool is_field = false;
-  for_each_field<Constituent>(
-      [&](const auto& field) { is_field |= leaf.branch.member(field.leaf) == leaf.member; });
-  return is_field && (kind == "Tower" || kind == "Track" || kind == "ParticleFlowCandidate");
-}
 
 DelphesFile::DelphesFile(const std::filesystem::path& path,
                          const std::function<bool(const LeafSpec&)>& wanted)
@@ -61,8 +47,9 @@ DelphesFile::DelphesFile(const std::filesystem::path& path,
   for (TObject* object : *tree->GetListOfBranches()) {
     if (object->IsA() == TBranch::Class()) continue;  // The counts, such as Jet_size.
     auto* parent = dynamic_cast<TBranchElement*>(object);
-    Branch& branch =
-        branches_.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
+    const BranchSpec& branch =
+        contents_.branches.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
+    auto& leaves = leaves_.emplace_back();
     if (!parent) continue;  // Unsplit: it is listed, without leaves.
     for (TObject* child : *parent->GetListOfBranches()) {
       auto* leaf = dynamic_cast<TBranchElement*>(child);
@@ -73,7 +60,8 @@ DelphesFile::DelphesFile(const std::filesystem::path& path,
                           number_type(*leaf)};
       if (spec.type == kOther_t || !wanted(spec)) continue;
       if (leaf->GetEntries() != entries_) throw corrupt(path, name + " has not one entry an event");
-      branch.leaves.emplace(spec.member, Leaf::locate(*leaf, spec.type, path));
+      leaves.emplace(spec.member, Leaf::locate(*leaf, spec.type, path));
+      contents_.leaves.insert(spec.name());
     }
   }
 }
@@ -81,65 +69,23 @@ DelphesFile::DelphesFile(const std::filesystem::path& path,
 std::vector<std::int64_t> DelphesFile::boundaries() const {
   // The leaf with the fewest baskets starts one only where all the others do.
   const std::vector<std::int64_t>* fewest = nullptr;
-  for (const Branch& branch : branches_) {
-    for (const auto& [member, leaf] : branch.leaves) {
+  for (const auto& of_branch : leaves_) {
+    for (const auto& [member, leaf] : of_branch) {
       if (!fewest || leaf.first_entries.size() < fewest->size()) fewest = &leaf.first_entries;
     }
   }
   return fewest ? *fewest : std::vector{entries_};
 }
 
-std::vector<std::pair<std::string, std::string>> DelphesFile::contents() const {
-  std::vector<std::pair<std::string, std::string>> listing;
-  for (const Branch& branch : branches_) listing.emplace_back(branch.name, branch.class_name);
-  return listing;
-}
-
-// A file can hold two branches of one name.
-const DelphesFile::Branch* DelphesFile::find(const BranchSpec& spec) const {
-  for (const Branch& branch : branches_) {
-    const bool class_fits = spec.class_name.empty() || branch.class_name == spec.class_name;
-    if (branch.name == spec.name && (class_fits || branch.class_name.empty())) return &branch;
-  }
-  return nullptr;
-}
-
-bool DelphesFile::has_eflow() const {
-  using namespace branches;
-  return has(track) || has(photon) || has(hadron) || has(candidate);
-}
-
-Error DelphesFile::missing(const BranchSpec& spec) const {
-  if (spec.source.empty()) {
-    return {path_, std::format("no branch '{}'. Keep it when skimming, or leave this file out.",
-                               spec.name)};
-  }
-  std::string message = "no branch '" + spec.name + "'. " + spec.remedy();
-  if (spec.class_name == "Jet") {
-    message += ", or set --btag-branch to one of:";
-    for (const Branch& branch : branches_) {
-      if (branch.class_name == "Jet") message += " " + branch.name + ",";
-    }
-    message += " none";
-  } else if (spec.name == branches::particle.name) {
-    message += ": top jets are labelled from it";
-  } else if (spec.name == branches::tower.name ? has_eflow() : has(branches::tower)) {
-    message += spec.name == branches::tower.name ? ", or use eflow constituents alone"
-                                                 : ", or use tower constituents alone";
-  }
-  return {path_, message + "."};
-}
-
 const Leaf& DelphesFile::leaf(const LeafSpec& spec) const {
-  const Branch* branch = find(spec.branch);
-  if (!branch) throw missing(spec.branch);
-  const auto found = branch->leaves.find(spec.member);
-  if (found == branch->leaves.end() || found->second.type != spec.type) {
-    throw Error(path_, std::format("no leaf '{}' as Delphes writes it. If the file was copied "
-                                   "or skimmed, keep that leaf and the tree's split level.",
-                                   spec.name()));
+  for (std::size_t i = 0; i < leaves_.size(); ++i) {
+    if (!contents_.branches[i].fits(spec.branch)) continue;
+    const auto found = leaves_[i].find(spec.member);
+    if (found != leaves_[i].end() && found->second.type == spec.type) return found->second;
   }
-  return found->second;
+  Contents without = contents_;
+  without.leaves.erase(spec.name());
+  throw Error(path_, missing_parts({&spec, 1}, without));
 }
 
 std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths, Progress& progress,

@@ -5,13 +5,10 @@
 #include <vector>
 
 #include "base/progress.hpp"
-#include "delphes/branches.hpp"
+#include "delphes/contents.hpp"
 #include "delphes/leaf.hpp"
 
 namespace toptag {
-
-/// Whether `extract` or `tag` can need the leaf.
-bool is_read_by_jobs(const LeafSpec& leaf);
 
 /// What a Delphes file holds and where. It keeps no file open, and threads may share it.
 class DelphesFile {
@@ -24,29 +21,20 @@ class DelphesFile {
   std::int64_t entries() const { return entries_; }
   /// JSON that says how toptag made these events, or "null".
   const std::string& generation() const { return generation_; }
-  /// The names and classes of all its branches.
-  std::vector<std::pair<std::string, std::string>> contents() const;
+  /// All its branches, and the leaves that were wanted.
+  const Contents& contents() const { return contents_; }
   /// The entries at which reading can start without unpacking a basket twice, and the end.
   std::vector<std::int64_t> boundaries() const;
 
-  bool has(const BranchSpec& spec) const { return find(spec) != nullptr; }
-  /// Whether any part of the eflow view is there.
-  bool has_eflow() const;
   /// Throws, naming the remedy, if the branch or the member is missing or of another type.
   const Leaf& leaf(const LeafSpec& spec) const;
 
  private:
-  struct Branch {
-    std::string name, class_name;
-    std::map<std::string, Leaf> leaves;
-  };
-  const Branch* find(const BranchSpec& spec) const;
-  Error missing(const BranchSpec& spec) const;
-
   std::filesystem::path path_;
   std::int64_t entries_;
   std::string generation_ = "null";
-  std::vector<Branch> branches_;
+  Contents contents_;
+  std::vector<std::map<std::string, Leaf>> leaves_;  // Of each branch, by member.
 };
 
 /// The readers of a file's leaves, each made on first use. One thread at a time may use them.

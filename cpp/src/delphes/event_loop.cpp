@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "delphes/btag_choice.hpp"
 #include "delphes/data_source.hpp"
 
 namespace toptag {
@@ -75,11 +76,16 @@ class Sequencer {
 
 }  // namespace
 
-void EventLoop::check_files(Progress& progress) const {
-  for (const DelphesFile& file : files) {
-    if (file.entries() > 0) EventReader(file, definition, truth);
+std::vector<BTagSource> EventLoop::check_files(Progress& progress) const {
+  std::vector btags(files.size(), definition.btag);
+  for (std::size_t i = 0; i < files.size(); ++i) {
     progress.check_in();
+    if (files[i].entries() == 0) continue;
+    JetDefinition chosen = definition;
+    chosen.btag = btags[i] = choose_btag(definition.btag, files[i]);
+    EventReader(files[i], chosen, extras);
   }
+  return btags;
 }
 
 void EventLoop::run(unsigned threads, Progress& progress,
@@ -95,7 +101,7 @@ void EventLoop::run(unsigned threads, Progress& progress,
   const auto step = [&](Slot& slot, Cursor& at) {
     if (at.entry == at.block.begin && sequencer.admit(at.block_number)) {
       if (!slot.reader || &slot.reader->file() != &files[at.block.file]) {
-        slot.reader.emplace(at.leaves(), definition, truth);
+        slot.reader.emplace(at.leaves(), definition, extras);
       }
       slot.work = start(at.block.file);
     }

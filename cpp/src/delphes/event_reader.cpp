@@ -4,28 +4,44 @@
 
 #include <format>
 
+#include "delphes/remedies.hpp"
+
 namespace toptag {
+namespace {
+
+const LeafSpec number_leaf{branches::event, "Number", kLong64_t},
+    weight_leaf{branches::event, "Weight"};
+
+/// Throws one error for all that the file lacks.
+EventLayout checked_layout(const DelphesFile& file, const JetDefinition& definition,
+                           Extras extras) {
+  try {
+    EventLayout layout(definition, file.contents(), extras);
+    std::vector needed{number_leaf, weight_leaf};
+    std::ranges::copy(layout.leaves(), std::back_inserter(needed));
+    const std::string missing = missing_parts(needed, file.contents());
+    if (!missing.empty()) throw Error(missing);
+    return layout;
+  } catch (const Error& problem) {
+    throw Error(file.path(), problem.what());
+  }
+}
+
+}  // namespace
 
 EventReader::EventReader(std::shared_ptr<LeafReaders> leaves, const JetDefinition& definition,
-                         TruthUse truth)
+                         Extras extras)
     : leaves_(std::move(leaves)),
       definition_(definition),
-      layout_(definition, [&](const BranchSpec& spec) { return file().has(spec); }),
-      number_((*leaves_)[{branches::event, "Number", kLong64_t}]),
-      weight_((*leaves_)[{branches::event, "Weight"}]),
-      of_event_(open(layout_.leaves())) {
+      layout_(checked_layout(file(), definition, extras)),
+      truth_layout_(extras.truth ? TruthLayout(file().contents()) : TruthLayout()),
+      number_((*leaves_)[number_leaf]),
+      weight_((*leaves_)[weight_leaf]),
+      of_event_(open(layout_.leaves())),
+      of_particles_(open(truth_layout_.leaves())) {
   using namespace branches;
-  if (truth == TruthUse::required || (truth == TruthUse::if_present && file().has(particle))) {
-    of_particles_ = open(std::vector<LeafSpec>{{particle, "PID", kInt_t},
-                                               {particle, "D1", kInt_t},
-                                               {particle, "D2", kInt_t},
-                                               {particle, "Px"},
-                                               {particle, "Py"},
-                                               {particle, "Pz"},
-                                               {particle, "E"}});
-  }
   for (const BranchSpec& spec : {branches::jets(), track, photon, hadron, candidate, tower}) {
-    if (!file().has(spec)) continue;
+    if (!file().contents().has(spec)) continue;
     key_sources_.push_back(
         open(std::vector<LeafSpec>{{spec, spec.member("PT")}, {spec, "Eta"}, {spec, "Phi"}}));
   }
@@ -99,17 +115,9 @@ FoundJets EventReader::jets(std::int64_t entry, bool need_all_axes) {
   }
 }
 
-std::optional<std::vector<HeavyParticle>> EventReader::truth(std::int64_t entry) {
-  if (of_particles_.empty()) return {};
-  if (!has_heavy_particles((*of_particles_[0])[entry].as<int>()))
-    return std::vector<HeavyParticle>();
-  const std::span values = read(of_particles_, entry);
-  const auto ints = [&](int i) { return values[i].as<int>(); };
-  const auto floats = [&](int i) { return values[i].as<float>(); };
+EventTruth EventReader::truth(std::int64_t entry) {
   try {
-    require_equal_lengths(values);
-    return find_heavy_particles(
-        {ints(0), ints(1), ints(2), floats(3), floats(4), floats(5), floats(6)});
+    return truth_layout_.read([&](std::size_t leaf) { return (*of_particles_[leaf])[entry]; });
   } catch (const Error& problem) {
     throw Error(file().path(), std::format("the truth of entry {} cannot be used: {}. Give a file "
                                            "with the whole Particle branch.",

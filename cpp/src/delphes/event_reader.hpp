@@ -4,21 +4,18 @@
 
 #include "delphes/delphes_file.hpp"
 #include "delphes/event_layout.hpp"
+#include "delphes/truth_layout.hpp"
 #include "jets/finder.hpp"
-#include "jets/truth.hpp"
 
 namespace toptag {
-
-enum class TruthUse { ignored, if_present, required };
 
 /// Reads one file's events, and each leaf only when it is needed. Constructing it checks that the
 /// file has all the leaves for jets of the definition.
 class EventReader {
  public:
-  EventReader(std::shared_ptr<LeafReaders> leaves, const JetDefinition& definition, TruthUse truth);
-  EventReader(const DelphesFile& file, const JetDefinition& definition,
-              TruthUse truth = TruthUse::ignored)
-      : EventReader(std::make_shared<LeafReaders>(file), definition, truth) {}
+  EventReader(std::shared_ptr<LeafReaders> leaves, const JetDefinition& definition, Extras extras);
+  EventReader(const DelphesFile& file, const JetDefinition& definition, Extras extras = {})
+      : EventReader(std::make_shared<LeafReaders>(file), definition, extras) {}
 
   const DelphesFile& file() const { return leaves_->file(); }
   std::int64_t number(std::int64_t entry);
@@ -30,7 +27,7 @@ class EventReader {
   /// `search_event`, with the file and entry named in any error.
   FoundJets jets(std::int64_t entry, bool need_all_axes);
   /// Nothing if the file has no truth or it is ignored.
-  std::optional<std::vector<HeavyParticle>> truth(std::int64_t entry);
+  EventTruth truth(std::int64_t entry);
 
  private:
   using Readers = std::vector<LeafReader*>;
@@ -43,6 +40,7 @@ class EventReader {
   std::shared_ptr<LeafReaders> leaves_;
   JetDefinition definition_;
   EventLayout layout_;
+  TruthLayout truth_layout_;
   LeafReader &number_, &weight_;
   Readers of_event_, of_particles_;
   std::vector<Readers> key_sources_;

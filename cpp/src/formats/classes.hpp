@@ -8,11 +8,10 @@
 #include <string_view>
 
 #include "toptag/error.hpp"
+#include "toptag/truth.hpp"
 
 namespace toptag {
 
-/// What lies in a jet. Of several, the first in this order is named. Jet files store the codes.
-enum class Origin : std::int8_t { hadronic_top, leptonic_top, higgs, z, w, other, unknown };
 inline constexpr std::array<std::string_view, 7> origin_names{
     "hadronic top", "leptonic top", "H", "Z", "W", "other", "unknown"};
 

@@ -53,7 +53,8 @@ class JetBatch {
   View view_;
   double radius_;
   std::size_t size_;
-  std::map<std::string, std::variant<Lists<Constituent>, Lists<Momentum>>, std::less<>>
+  std::map<std::string, std::variant<Lists<Constituent>, Lists<Momentum>, Lists<SmallJet>>,
+           std::less<>>
       collections_;
   std::vector<std::shared_ptr<const void>> stores_;
 };

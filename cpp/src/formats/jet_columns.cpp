@@ -11,7 +11,9 @@ const std::vector<JetColumn>& jet_columns() {
     std::vector<JetColumn> all{{"pt", [](const Jet& jet) { return jet.momentum.pt; }},
                                {"eta", [](const Jet& jet) { return jet.momentum.eta; }},
                                {"phi", [](const Jet& jet) { return jet.momentum.phi; }},
-                               {"rho", &Jet::rho}};
+                               {"softdrop_mass", &Jet::softdrop_mass},
+                               {"rho", &Jet::rho},
+                               {"pile_up", &Jet::pile_up}};
     for (std::size_t i = 0; i < feature_names.size(); ++i) {
       all.push_back(
           {std::string(feature_names[i]), [i](const Jet& jet) { return jet.features[i]; }});
@@ -42,19 +44,23 @@ void add_jet_columns(Table& table, std::span<const Jet* const> jets,
       return own.size();
     });
     for_each_field<Item>([&](const auto& field) {
-      if (!collection.has(field)) return;
+      if (!collection.has(field, definition)) return;
       table.add_lists(collection.name + "_" + field.name, counter, items, field.member);
     });
   });
 }
 
 Json jet_file_schema(const JetDefinition& definition) {
-  Json schema{{"definition", definition}, {"features", feature_names}, {"origins", origin_names}};
+  Json schema{{"definition", definition},
+              {"features", feature_names},
+              {"origins", origin_names},
+              {"kinds", kind_names}};
   for (const JetClass& each : jet_classes) schema["classes"].push_back(each.name);
   for_each_collection([&]<class Item>(const Collection<Item>& collection) {
     if (collection.view && !definition.has(*collection.view)) return;
     for_each_field<Item>([&](const auto& field) {
-      if (collection.has(field)) schema["collections"][collection.name].push_back(field.name);
+      if (collection.has(field, definition))
+        schema["collections"][collection.name].push_back(field.name);
     });
   });
   return schema;

@@ -11,36 +11,52 @@
 
 namespace toptag {
 
+/// Which constituents have a field: all, those of the eflow view, or its measured tracks.
+enum class Presence { always, eflow, measured };
+
+inline bool is_stored(Presence presence, bool is_eflow, const JetDefinition& definition) {
+  return presence == Presence::always ||
+         (is_eflow && (presence == Presence::eflow || definition.impact_parameters));
+}
+
 template <class Item, class T>
 struct Field {
   using Value = T;
   const char* name;
   T Item::* member;
-  const char* leaf;          ///< Its name in Delphes' classes.
-  bool tracks_only = false;  ///< Towers have no such field.
+  std::string_view leaf;  ///< Its name in Delphes' classes, if it is copied from there.
+  Presence presence = Presence::always;
 };
 
 /// A new field of constituents is a member of `Constituent` and a row here.
 inline constexpr std::tuple constituent_fields{
-    Field<Constituent, float>{"pt", &Constituent::pt, "PT"},
-    Field<Constituent, float>{"eta", &Constituent::eta, "Eta"},
-    Field<Constituent, float>{"phi", &Constituent::phi, "Phi"},
-    Field<Constituent, std::int8_t>{"charge", &Constituent::charge, "Charge", true}};
+    Field{"pt", &Constituent::pt, "PT"},
+    Field{"eta", &Constituent::eta, "Eta"},
+    Field{"phi", &Constituent::phi, "Phi"},
+    Field{"charge", &Constituent::charge, "Charge", Presence::eflow},
+    Field{"kind", &Constituent::kind, "", Presence::eflow},
+    Field{"d0", &Constituent::d0, "D0", Presence::measured},
+    Field{"dz", &Constituent::dz, "DZ", Presence::measured},
+    Field{"d0_error", &Constituent::d0_error, "ErrorD0", Presence::measured},
+    Field{"dz_error", &Constituent::dz_error, "ErrorDZ", Presence::measured}};
+
+/// The meaning of each code of `Constituent::Kind`.
+inline constexpr std::array<std::string_view, 6> kind_names{
+    "unknown", "charged hadron", "neutral hadron", "photon", "electron", "muon"};
 
 inline constexpr std::tuple momentum_fields{
-    Field<Momentum, float>{"pt", &Momentum::pt, "PT"},
-    Field<Momentum, float>{"eta", &Momentum::eta, "Eta"},
-    Field<Momentum, float>{"phi", &Momentum::phi, "Phi"},
-    Field<Momentum, float>{"mass", &Momentum::mass, "Mass"}};
+    Field{"pt", &Momentum::pt, "PT"}, Field{"eta", &Momentum::eta, "Eta"},
+    Field{"phi", &Momentum::phi, "Phi"}, Field{"mass", &Momentum::mass, "Mass"}};
+
+inline constexpr std::tuple small_jet_fields{Field{"tags", &SmallJet::tags},
+                                             Field{"flavour", &SmallJet::flavour}};
 
 template <class Item, class Visit>
 void for_each_field(Visit visit) {
   const auto visit_all = [&](const auto&... fields) { (visit(fields), ...); };
-  if constexpr (std::is_same_v<Item, Constituent>) {
-    std::apply(visit_all, constituent_fields);
-  } else {
-    std::apply(visit_all, momentum_fields);
-  }
+  if constexpr (std::is_same_v<Item, Constituent>) std::apply(visit_all, constituent_fields);
+  if constexpr (std::is_base_of_v<Momentum, Item>) std::apply(visit_all, momentum_fields);
+  if constexpr (std::is_same_v<Item, SmallJet>) std::apply(visit_all, small_jet_fields);
 }
 
 /// A list that each jet has. A jet file holds its lengths as n_NAME, and its fields as NAME_FIELD.
@@ -51,7 +67,9 @@ struct Collection {
   std::optional<View> view;  ///< It exists only where this view is built.
   std::function<std::span<const Item>(const Jet&)> of;
 
-  bool has(const auto& field) const { return !field.tracks_only || view == View::eflow; }
+  bool has(const auto& field, const JetDefinition& definition) const {
+    return is_stored(field.presence, view == View::eflow, definition);
+  }
 };
 
 inline std::string subjets_name(View view) { return std::string(name_of(view)) + "_subjet"; }
@@ -68,6 +86,8 @@ void for_each_collection(Visit visit) {
                                }});
   }
   visit(Collection<Momentum>{bjets_name, {}, [](const Jet& jet) { return std::span(jet.bjets); }});
+  visit(Collection<SmallJet>{
+      "small_jet", {}, [](const Jet& jet) { return std::span(jet.small_jets); }});
 }
 
 /// The names of collections, each with those of its fields.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.hpp"
@@ -5,6 +6,26 @@
 #include "toptag/error.hpp"
 
 namespace toptag {
+namespace {
+
+template <class Choice>
+Choice named(std::string_view name, std::span<const std::string_view> names, const char* what) {
+  const std::size_t place = std::ranges::find(names, name) - names.begin();
+  if (place < names.size()) return static_cast<Choice>(place);
+  std::string choices;
+  for (const std::string_view each : names) choices += text(" ", each);
+  throw Error(text("Unknown ", what, " '", name, "'. Choose from:", choices, "."));
+}
+
+}  // namespace
+
+PileUp pile_up_named(std::string_view name) {
+  return named<PileUp>(name, pile_up_names, "treatment of pile-up");
+}
+
+TrackResolution track_resolution_named(std::string_view name) {
+  return named<TrackResolution>(name, track_resolution_names, "track resolution");
+}
 
 JetDefinition JetDefinition::with_views(bool input_has_eflow, bool input_has_tower) const {
   JetDefinition named = *this;
@@ -24,7 +45,7 @@ void JetDefinition::check() const {
     throw Error(
         text("The pT window ", pt_min, " to ", pt_max, " GeV is impossible. Give 0 < low < high."));
   }
-  if (btag.bit < 0 || btag.bit > 31) {
+  if (btag.bit < BTagSource::any_bit || btag.bit > 31) {
     throw Error(text("There is no BTag bit ", btag.bit, ". Give 0 to 31."));
   }
 }
@@ -39,8 +60,9 @@ std::vector<JetDefinition::Difference> JetDefinition::differences(
   compare("--radius", [](auto& jets) { return jets.radius; });
   compare("--constituents", [](auto& jets) { return name_of(jets.main_view()); });
   compare("--leading", [](auto& jets) { return text(jets.leading_only ? "on" : "off"); });
+  if (btag.automatic && other.btag.automatic && btag.exists() == other.btag.exists()) return found;
   compare("--btag-branch", [](auto& jets) { return jets.btag.branch; });
-  compare("--btag-bit", [](auto& jets) { return jets.btag.bit; });
+  if (btag.exists()) compare("--btag-bit", [](auto& jets) { return jets.btag.bit; });
   return found;
 }
 
@@ -49,11 +71,17 @@ void to_json(Json& json, const JetDefinition& definition) {
   for (const View view : all_views) {
     if (definition.has(view)) views.push_back(name_of(view));
   }
-  json = {{"radius", definition.radius},
-          {"pt", {definition.pt_min, definition.pt_max}},  // Infinity becomes null.
-          {"leading", definition.leading_only},
-          {"views", views},
-          {"btag_branch", definition.btag.branch}, {"btag_bit", definition.btag.bit}};
+  json = {
+      {"radius", definition.radius},
+      {"pt", {definition.pt_min, definition.pt_max}},  // Infinity becomes null.
+      {"leading", definition.leading_only},
+      {"views", views},
+      {"btag_branch", definition.btag.branch},
+      {"btag_bit", definition.btag.bit},
+      {"btag_automatic", definition.btag.automatic},
+      {"pile_up", pile_up_names[static_cast<int>(definition.pile_up)]},
+      {"track_resolution", track_resolution_names[static_cast<int>(definition.track_resolution)]},
+      {"impact_parameters", definition.impact_parameters}};
 }
 
 void from_json(const Json& json, JetDefinition& definition) {
@@ -65,7 +93,11 @@ void from_json(const Json& json, JetDefinition& definition) {
   for (const std::string name : json.at("views")) {
     (view_named(name) == View::eflow ? definition.eflow : definition.tower) = true;
   }
-  definition.btag = {json.at("btag_branch"), json.at("btag_bit")};
+  definition.btag = {json.at("btag_branch"), json.at("btag_bit"), json.at("btag_automatic")};
+  definition.pile_up = pile_up_named(json.at("pile_up").get<std::string>());
+  definition.track_resolution =
+      track_resolution_named(json.at("track_resolution").get<std::string>());
+  definition.impact_parameters = json.at("impact_parameters");
   definition.check();
 }
 

@@ -18,13 +18,23 @@ Json take(Json& object, const char* key) {
   return value;
 }
 
+/// The settings that format 1 did not have.
+Json later_settings(bool automatic) {
+  return {{"btag_automatic", automatic},
+          {"pile_up", automatic ? "auto" : "keep"},
+          {"track_resolution", "file"},
+          {"impact_parameters", false}};
+}
+
 void jet_file_from_1(Json& record) {
   const Json views = record.at("views"), momentum = {"pt", "eta", "phi", "mass"};
   Json definition;
   for (const char* key : {"radius", "pt", "leading", "views", "btag_branch", "btag_bit"}) {
     definition[key] = take(record, key);
   }
+  definition.update(later_settings(false));
   record["definition"] = definition;
+  record["kinds"] = Json::array();
   record["classes"] = Json::array({"qcd", "top"});
   Json& collections = record["collections"];
   for (const std::string view : views) {
@@ -52,6 +62,8 @@ void tagger_from_1(Json& manifest) {
   for (Json& point : manifest.at("working_points")) point["score"] = "score";
   const Json limit = manifest.value("max_ambient_pt", Json());
   manifest.erase("max_ambient_pt");
+  // Only the shipped taggers had that limit. They learnt from several cards, and without pile-up.
+  manifest["jets"].update(later_settings(!limit.is_null()));
   manifest["rho"] = limit.is_null() ? limit : Json::array({0.0, limit});
 }
 

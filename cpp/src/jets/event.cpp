@@ -15,6 +15,13 @@ void require_equal(std::initializer_list<std::size_t> lengths) {
 
 }  // namespace
 
+void Event::clear() {
+  for (auto* list : {&eflow, &tower, &puppi}) list->clear();
+  for (auto* list : {&bjets, &fat_jets}) list->clear();
+  small_jets.clear();
+  particles = {};
+}
+
 void Event::add(View view, Floats pt, Floats eta, Floats phi, std::span<const int> charge) {
   require_equal({pt.size(), eta.size(), phi.size(), charge.empty() ? pt.size() : charge.size()});
   for (std::size_t i = 0; i < pt.size(); ++i) {

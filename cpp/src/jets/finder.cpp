@@ -5,6 +5,7 @@
 
 #include "jets/antikt.hpp"
 #include "jets/rho.hpp"
+#include "jets/soft_drop.hpp"
 #include "toptag/error.hpp"
 
 namespace toptag {
@@ -55,6 +56,7 @@ JetView to_view(const Cluster& jet, std::span<const Cluster> subjets) {
 void describe(Jet& jet, const Cluster& cluster, View view, bool btag) {
   const std::vector<Cluster> subjets = trimmed_subjets(cluster);
   jet.momentum = cluster.p.momentum();
+  jet.softdrop_mass = softdrop_mass(cluster);
   jet.features = compute_features(cluster, subjets, btag);
   (view == View::eflow ? jet.eflow : jet.tower) = to_view(cluster, subjets);
 }

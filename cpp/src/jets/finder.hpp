@@ -11,6 +11,7 @@ struct FoundJets {
   std::vector<Jet> selected;
   std::vector<Axis> axes;  ///< Of all fat jets, by rank.
   int in_window = 0, central = 0;
+  bool had_pile_up = false;  ///< Whether any was removed.
 };
 
 /// Unless `need_all_axes`, an event that can hold no jet in the window is not clustered.

@@ -131,7 +131,7 @@ bool has_heavy_particles(std::span<const std::int32_t> pid) {
   return std::ranges::any_of(pid, is_heavy);
 }
 
-std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record) {
+EventTruth find_heavy_particles(const ParticleRecord& record) {
   const Ancestry tree(record);
   std::vector<HeavyParticle> found;
   for (int index = 0; index < std::ssize(record.pid); ++index) {
@@ -148,9 +148,10 @@ std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record) {
   return found;
 }
 
-JetTruth truth_of(Axis jet, double radius, std::span<const HeavyParticle> heavy) {
+JetTruth truth_of(Axis jet, double radius, const EventTruth& heavy) {
+  if (!heavy) return {};
   JetTruth truth{Origin::other};
-  for (const HeavyParticle& particle : heavy) {
+  for (const HeavyParticle& particle : *heavy) {
     if (particle.is_matched(jet, radius)) truth.origin = std::min(truth.origin, particle.kind);
     truth.contained |= particle.is_contained(jet, radius);
   }

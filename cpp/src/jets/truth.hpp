@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,12 +10,6 @@
 #include "kinematics/particle.hpp"
 
 namespace toptag {
-
-/// The columns of Delphes' Particle branch, all of one length.
-struct ParticleRecord {
-  std::span<const std::int32_t> pid, d1, d2;
-  std::span<const float> px, py, pz, e;
-};
 
 struct HeavyParticle {
   Origin kind;
@@ -26,6 +21,9 @@ struct HeavyParticle {
   bool is_contained(Axis jet, double radius) const;
 };
 
+/// An event's heavy particles, or nothing if its record cannot tell.
+using EventTruth = std::optional<std::vector<HeavyParticle>>;
+
 struct JetTruth {
   Origin origin = Origin::unknown;
   bool contained = false;
@@ -35,7 +33,7 @@ struct JetTruth {
 /// Whether the rest of the record is worth reading.
 bool has_heavy_particles(std::span<const std::int32_t> pid);
 /// The decaying tops, and the last copies of W, Z and H. Throws for a skimmed record.
-std::vector<HeavyParticle> find_heavy_particles(const ParticleRecord& record);
-JetTruth truth_of(Axis jet, double radius, std::span<const HeavyParticle> heavy);
+EventTruth find_heavy_particles(const ParticleRecord& record);
+JetTruth truth_of(Axis jet, double radius, const EventTruth& heavy);
 
 }  // namespace toptag

@@ -1,9 +1,8 @@
 #include "toptag/dataframe.hpp"
 
-#include "delphes/data_source.hpp"
 #include "delphes/event_layout.hpp"
+#include "delphes/remedies.hpp"
 #include "tagger/tagger_set.hpp"
-#include "toptag/macros.hpp"
 
 namespace toptag {
 namespace {
@@ -16,10 +15,6 @@ using Leaves = ROOT::RVec<LeafValues>;
 RNode define_leaves(RNode frame, const std::string& name, const EventLayout& layout) {
   frame = frame.Define(name, [] { return Leaves(); });
   for (const LeafSpec& leaf : layout.leaves()) {
-    if (!frame.HasColumn(leaf.name())) {
-      throw Error("The data frame has no column " + leaf.name() + ". " + leaf.branch.remedy() +
-                  ".");
-    }
     visit_number_type(leaf.type, [&]<class T>(T) {
       // The layouts use no others, and each type costs seconds of compiling.
       if constexpr (sizeof(T) == 4) {
@@ -47,21 +42,13 @@ RNode define_column(RNode frame, const std::string& jets_name, const std::string
 
 }  // namespace
 
-RNode delphes_frame(const std::vector<std::string>& files) {
-  std::vector<std::string> paths;
-  for (const std::string& pattern : files) {
-    for (const std::string& path : matching_files(pattern)) {
-      paths.push_back(std::filesystem::absolute(path));  // They are read later.
-    }
-  }
-  return ROOT::RDataFrame(std::make_unique<DelphesSource>(paths));
-}
-
 RNode define_jets(RNode frame, const Tagger& tagger, const std::string& name,
                   const JetChoice& choice) {
-  const EventLayout layout(tagger.settings(), [&](const BranchSpec& spec) {
-    return frame.HasColumn(spec.name + ".Eta");
-  });
+  const Contents contents = Contents::of_columns(frame.GetColumnNames());
+  const EventLayout layout(tagger.settings(), contents, {});
+  if (const std::string missing = missing_parts(layout.leaves(), contents); !missing.empty()) {
+    throw Error("The data frame has " + missing);
+  }
   const auto tag = [=](const Leaves& leaves) {
     Event event;
     layout.fill(event, leaves);

@@ -28,8 +28,37 @@ void check(const ExtractSettings& settings) {
 /// A view that any file has is needed of all, so that no file loses one unnoticed.
 JetDefinition with_views_of(const JetDefinition& asked, std::span<const DelphesFile> files) {
   return asked.with_views(
-      std::ranges::any_of(files, &DelphesFile::has_eflow),
-      std::ranges::any_of(files, [](auto& file) { return file.has(branches::tower); }));
+      std::ranges::any_of(files, [](auto& file) { return file.contents().has_eflow(); }),
+      std::ranges::any_of(files, [](auto& file) { return file.contents().has(branches::tower); }));
+}
+
+/// Whether the card smeared the impact parameters, which gives them errors.
+bool has_measured_tracks(const DelphesFile& file) {
+  constexpr std::int64_t events_looked_at = 100;
+  const LeafSpec errors{file.contents().eflow()[0], "ErrorD0"};
+  if (!file.contents().has(errors)) return false;
+  LeafReaders leaves(file);
+  for (std::int64_t entry = 0; entry < std::min(file.entries(), events_looked_at); ++entry) {
+    const std::span values = leaves[errors][entry].as<float>();
+    if (std::ranges::any_of(values, [](float error) { return error > 0; })) return true;
+  }
+  return false;
+}
+
+/// A jet file names one b-tag for all its inputs.
+BTagSource common_btag(std::span<const BTagSource> chosen, std::span<const DelphesFile> files) {
+  const std::size_t first = std::ranges::find_if(files, &DelphesFile::entries) - files.begin();
+  const BTagSource& common = chosen[first];
+  for (std::size_t i = first; i < files.size(); ++i) {
+    const BTagSource& own = chosen[i];
+    if (files[i].entries() == 0 || (own.branch == common.branch && own.bit == common.bit)) continue;
+    throw Error(
+        files[i].path(),
+        std::format("its b-tag is bit {} of {}, but that of {} is bit {} of {}. Extract "
+                    "the files of each card by themselves.",
+                    own.bit, own.branch, files[first].path().string(), common.bit, common.branch));
+  }
+  return common;
 }
 
 std::string name_of(std::span<const DelphesFile> files) {
@@ -112,22 +141,14 @@ Json describe(Job& job, const ExtractSettings& settings, std::span<const Delphes
     sum_of_weights += job.inputs[i].sum_of_weights;
   }
   std::ranges::sort(job.keys);
-  const CutFlow& flow = job.flow;
+  Json flow{{"events", events}, {"duplicate_events", std::ranges::unique(job.keys).size()}};
+  flow.update(job.flow.describe());
   record.update(jet_file_schema(job.definition));
   record.update({{"label", settings.label},
                  {"xsec", settings.xsec ? Json(*settings.xsec) : Json()},
                  {"sum_of_weights", sum_of_weights * job.scale},
                  {"inputs", inputs},
-                 {"cut_flow",
-                  {{"events", events},
-                   {"in_window", flow.in_window},
-                   {"central", flow.central},
-                   {"selected", flow.selected},
-                   {"matched", flow.matched},
-                   {"contained", flow.contained},
-                   {"without_towers", flow.without_towers},
-                   {"hadronic_tops", flow.tops},
-                   {"duplicate_events", std::ranges::unique(job.keys).size()}}},
+                 {"cut_flow", flow},
                  {"checksums", {{"jets", job.jets.checksums()}, {"tops", job.tops.checksums()}}}});
   return record;
 }
@@ -145,10 +166,14 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
   if (std::ranges::none_of(files, &DelphesFile::entries)) {
     throw Error(name_of(files), "the input has no events. Check the log of the job that made it.");
   }
-  const JetDefinition definition = with_views_of(settings, files);
-  const EventLoop loop{files, definition,
-                       jet_classes[label].origin ? TruthUse::required : TruthUse::if_present};
-  loop.check_files(progress);
+  JetDefinition definition = with_views_of(settings, files);
+  const std::vector btags = EventLoop{files, definition}.check_files(progress);
+  definition.impact_parameters =
+      definition.eflow && (settings.track_resolution != TrackResolution::of_file ||
+                           std::ranges::any_of(files, has_measured_tracks));
+  const EventLoop loop{files, definition, {.truth = true, .small_jets = true}};
+  if (definition.impact_parameters) loop.check_files(progress);
+  definition.btag = common_btag(btags, files);
   const double scale = settings.xsec ? scale_to(*settings.xsec, loop, progress) : 1;
 
   const auto file = RootFile::create(pending.path(), output);

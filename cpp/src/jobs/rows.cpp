@@ -26,13 +26,13 @@ void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& defin
   FoundJets found = reader.jets(id.entry, has_top);
   flow.in_window += found.in_window;
   flow.central += found.central;
+  flow.events_with_pile_up += found.had_pile_up;
   if (found.selected.empty() && !has_top) return;
 
   id.key = reader.key(id.entry);
   if (!found.selected.empty()) keys.push_back(id.key);
   for (Jet& jet : found.selected) {
-    const JetTruth truth =
-        heavy ? truth_of(found.axes[jet.rank], definition.radius, *heavy) : JetTruth{};
+    const JetTruth truth = truth_of(found.axes[jet.rank], definition.radius, heavy);
     flow += {.selected = 1,
              .matched = truth.matched(),
              .contained = truth.contained,
@@ -48,6 +48,13 @@ void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& defin
         {id, static_cast<float>(top.p.pt()), static_cast<float>(top.p.eta()), contained});
     ++flow.tops;
   }
+}
+
+Json CutFlow::describe() const {
+  return {{"in_window", in_window}, {"central", central},
+          {"selected", selected},   {"matched", matched},
+          {"contained", contained}, {"without_towers", without_towers},
+          {"hadronic_tops", tops},  {"events_with_pile_up", events_with_pile_up}};
 }
 
 Table jet_table(const std::vector<JetRow>& rows, const JetDefinition& definition,

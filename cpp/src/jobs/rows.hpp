@@ -2,6 +2,7 @@
 #pragma once
 
 #include "delphes/event_reader.hpp"
+#include "formats/json.hpp"
 #include "formats/table.hpp"
 
 namespace toptag {
@@ -21,15 +22,16 @@ struct TopRow : EventId {
   bool contained;
 };
 
-/// Numbers of jets, except for `tops`.
+/// Numbers of jets, except for `tops` and the events.
 struct CutFlow {
   std::int64_t in_window = 0, central = 0, selected = 0, matched = 0, contained = 0;
-  std::int64_t without_towers = 0, tops = 0;
+  std::int64_t without_towers = 0, tops = 0, events_with_pile_up = 0;
 
+  Json describe() const;
   void operator+=(const CutFlow& other) {
-    for (const auto count :
-         {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected, &CutFlow::matched,
-          &CutFlow::contained, &CutFlow::without_towers, &CutFlow::tops}) {
+    for (const auto count : {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected,
+                             &CutFlow::matched, &CutFlow::contained, &CutFlow::without_towers,
+                             &CutFlow::tops, &CutFlow::events_with_pile_up}) {
       this->*count += other.*count;
     }
   }

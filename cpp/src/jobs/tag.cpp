@@ -123,8 +123,7 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
     tagger.scorer().folder().check_fit(definition, events[0]);
     has_network |= tagger.scorer().manifest().network.has_value();
   }
-  const EventLoop loop{files, definition, TruthUse::ignored,
-                       has_network ? network_block : bdt_block};
+  const EventLoop loop{files, definition, {}, has_network ? network_block : bdt_block};
   loop.check_files(progress);
   const Holdout holdout(loop, taggers, settings.held_out, progress);
   check_pile_up(loop, taggers, progress);

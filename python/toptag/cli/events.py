@@ -2,13 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 import toptag
-from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, JetDefinition
-from toptag.arguments import checked_window, thread_count
+from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, PILE_UP_CHOICES, TRACK_RESOLUTIONS
+from toptag.arguments import thread_count
 from toptag.cli.options import (
     BTAG_BIT_HELP,
     BTAG_BRANCH_HELP,
@@ -19,12 +19,18 @@ from toptag.cli.options import (
     Threads,
 )
 
+if TYPE_CHECKING:
+    PileUp = TrackResolution = str
+else:
+    PileUp, TrackResolution = Literal[PILE_UP_CHOICES], Literal[TRACK_RESOLUTIONS]
+PILE_UP_HELP = "What to do with events that have pile-up."
+TRACK_RESOLUTION_HELP = "Smear perfect impact parameters as this detector would."
 FRIEND_HELP = "A new folder for the friend files. For one input, it can be the file itself."
 
 
 def extract(
     events: EventFiles,
-    label: Annotated[Label, Option(help="What the sample is. A signal needs the Particle branch.")],
+    label: Annotated[Label, Option(help="What the sample is.")],
     pt: Pt,
     output: OutputFile,
     radius: Annotated[float, Option(help="The anti-kT radius.")] = DEFAULT_RADIUS,
@@ -36,21 +42,27 @@ def extract(
     xsec: Annotated[
         float | None, Option(metavar="PB", help="Scale the weights of all events to this sum.")
     ] = None,
-    btag_branch: Annotated[str, Option(help=BTAG_BRANCH_HELP)] = "Jet",
-    btag_bit: Annotated[int, Option(min=0, max=31, help=BTAG_BIT_HELP)] = 0,
+    btag_branch: Annotated[str, Option(help=BTAG_BRANCH_HELP)] = "auto",
+    btag_bit: Annotated[
+        int | None, Option(min=0, max=31, help=f"{BTAG_BIT_HELP}  [default: the card's usual one]")
+    ] = None,
+    pile_up: Annotated[PileUp, Option(help=PILE_UP_HELP)] = "auto",
+    track_resolution: Annotated[TrackResolution, Option(help=TRACK_RESOLUTION_HELP)] = "file",
     threads: Threads = None,
 ) -> None:
     """Write the fat jets of Delphes files to a jet file."""
     from toptag.cli import terminal
-    from toptag.jets.extraction import VIEWS, write_jet_file
+    from toptag.jets.extraction import jet_definition, write_jet_file
 
-    definition = JetDefinition(
-        pt=checked_window(pt),
+    definition = jet_definition(
+        pt,
+        constituents,
+        btag_bit,
         radius=radius,
         leading=leading,
-        views=VIEWS[constituents],
         btag_branch=btag_branch,
-        btag_bit=btag_bit,
+        pile_up=pile_up,
+        track_resolution=track_resolution,
     )
     record = write_jet_file(events, output, label, definition, xsec, thread_count(threads))
     terminal.show_cut_flow(record, output)

@@ -25,6 +25,8 @@ class CutFlow(Model):
     without_towers: int = 0
     hadronic_tops: int = 0
     duplicate_events: int = 0
+    unknown_truth: int = 0
+    events_with_pile_up: int = 0
 
 
 class JetRecord(Record):
@@ -41,6 +43,8 @@ class JetRecord(Record):
     classes: tuple[str, ...]
     """The meaning of each code in the column `label`, as `origins` is of `origin`."""
     origins: tuple[str, ...]
+    kinds: tuple[str, ...]
+    """The same for the column `eflow_kind`."""
     collections: dict[str, tuple[str, ...]]
     """The lists that each jet has, with their fields."""
     inputs: tuple[Input, ...]

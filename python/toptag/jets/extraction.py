@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toptag._base import DEFAULT_RADIUS, Error, JetDefinition, require_file_name
-from toptag.arguments import PathLike, Paths, Window, checked_window, expand_paths, root_threads
+from toptag.arguments import PathLike, Paths, Window, checked_window, root_threads
+from toptag.event_files import event_files
 from toptag.extensions import needs_root
 from toptag.formats.jet_record import JetRecord
 from toptag.progress import progress_bar
@@ -13,7 +14,28 @@ from toptag.progress import progress_bar
 if TYPE_CHECKING:
     from toptag.jets.table import Jets
 
+ANY_BTAG_BIT = -1
 VIEWS = {None: [], "eflow": ["eflow"], "tower": ["tower"], "both": ["eflow", "tower"]}
+
+
+def jet_definition(
+    pt: Window, constituents: str | None, btag_bit: int | None, **settings: object
+) -> JetDefinition:
+    """From the options of `extract`."""
+    if constituents not in VIEWS:
+        raise Error(f"Unknown constituents {constituents!r}. Choose eflow, tower or both.")
+    return JetDefinition(
+        pt=checked_window(pt),
+        views=VIEWS[constituents],
+        btag_bit=checked_btag_bit(btag_bit),
+        **settings,
+    )
+
+
+def checked_btag_bit(bit: int | None) -> int:
+    if bit is not None and bit < 0:
+        raise Error(f"There is no BTag bit {bit}. Give 0 to 31.")
+    return ANY_BTAG_BIT if bit is None else bit
 
 
 def write_jet_file(
@@ -31,7 +53,7 @@ def write_jet_file(
     require_file_name(output)
     with progress_bar("Extracting jets") as bar:
         text = _core.extract(
-            expand_paths(events), output, label, definition, xsec, root_threads(threads), bar.update
+            event_files(events), output, label, definition, xsec, root_threads(threads), bar.update
         )
     record = JetRecord.parse(text, Path(output))
     if repeated := record.cut_flow.duplicate_events:
@@ -59,28 +81,33 @@ def extract(
     leading: bool = False,
     constituents: str | None = None,
     xsec: float | None = None,
-    btag_branch: str = "Jet",
-    btag_bit: int = 0,
+    btag_branch: str = "auto",
+    btag_bit: int | None = None,
+    pile_up: str = "auto",
+    track_resolution: str = "file",
     threads: int | None = None,
 ) -> "Jets":
     """Write the fat jets with `pt[0] <= pT < pt[1]` of Delphes files or glob patterns to `output`.
 
     `label` is "top" or "qcd". `constituents` is "eflow", "tower" or "both"; by default, all that
     the files have. With `xsec` (pb), the weights of all input events add up to it, so that slices
-    of a background can be combined. `btag_branch="none"` leaves every jet without a b-tag.
+    of a background can be combined. The b-tag's branch and bit are found from the file, unless
+    they are given; `btag_branch="none"` leaves every jet without one. `pile_up` is "auto",
+    "subtract", "puppi" or "keep". `track_resolution`, "cms" or "atlas", smears the impact
+    parameters of cards that leave them perfect, which are otherwise not stored.
     Without `threads`, ROOT's implicit multithreading is used as the process has set it.
     """
     from toptag.jets.table import Jets
 
-    if constituents not in VIEWS:
-        raise Error(f"Unknown constituents {constituents!r}. Choose eflow, tower or both.")
-    definition = JetDefinition(
-        pt=checked_window(pt),
+    definition = jet_definition(
+        pt,
+        constituents,
+        btag_bit,
         radius=radius,
         leading=bool(leading),
-        views=VIEWS[constituents],
         btag_branch=btag_branch,
-        btag_bit=btag_bit,
+        pile_up=pile_up,
+        track_resolution=track_resolution,
     )
     write_jet_file(events, output, label, definition, xsec, threads)
     return Jets(output)

@@ -137,7 +137,15 @@ class JetArrays:
 
     def _definition(self, pt: Window) -> JetDefinition:
         branch = "none" if self.btag is None and self.bjets is None else "Jet"
-        return JetDefinition(pt=pt, radius=self.radius, views=[self.view], btag_branch=branch)
+        return JetDefinition(
+            pt=pt,
+            radius=self.radius,
+            views=[self.view],
+            btag_branch=branch,
+            btag_bit=0,
+            btag_automatic=True,
+            pile_up="keep",
+        )
 
     def _batch(self) -> JetBatch:
         if (self.constituents["charge"] is None) != (self.view == "tower"):

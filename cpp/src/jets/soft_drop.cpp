@@ -1,0 +1,7 @@
+#include "jets/soft_drop.hpp"
+
+namespace toptag {
+
+double softdrop_mass(const Cluster&) { return NAN; }
+
+}  // namespace toptag
