@@ -4,6 +4,7 @@
 #include "conversion.hpp"
 #include "inputs/builders.hpp"
 #include "inputs/smearing.hpp"
+#include "inputs/soft_density.hpp"
 #include "toptag/clusters.hpp"
 #include "toptag/network_inputs.hpp"
 
@@ -115,6 +116,14 @@ void bind_inputs(py::module_& module) {
            }),
            py::arg("view"), py::arg("radius"), py::arg("size") = 0)
       .def("set", set_collection)
+      .def("soft_densities",
+           [](const JetBatch& jets) {
+             std::vector<float> densities;
+             for (std::size_t row = 0; row < jets.size(); ++row) {
+               densities.push_back(soft_density(jets.jet(row).constituents, jets.radius()));
+             }
+             return densities;
+           })
       .def("copy", &JetBatch::copy)
       .def("__len__", &JetBatch::size)
       .def("take", [](const JetBatch& jets,

@@ -25,7 +25,7 @@ inline ROOT::RDF::RNode delphes_frame(std::initializer_list<std::string> files) 
 /// Defines the event's tagged fat jets on a data frame of a Delphes tree.
 ///
 /// `name` becomes a std::vector<TaggedJet>. Each per-jet column of the friend tree is defined too,
-/// with `name` and "_" before it: numbers as RVecF, and flags as RVecI.
+/// with `name` and "_" before it: real numbers as RVecF, and the rest as RVecI.
 ROOT::RDF::RNode define_jets(ROOT::RDF::RNode frame, const Tagger& tagger = {},
                              const std::string& name = "fat", const JetChoice& choice = {});
 

@@ -1,7 +1,6 @@
 #ifndef TOPTAG_TAG_HPP
 #define TOPTAG_TAG_HPP
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,18 +12,21 @@ namespace toptag {
 struct TagSettings : JetChoice {
   /// Of files that a tagger was trained on, score only the test split, instead of refusing them.
   bool held_out = false;
-  /// Replace the tagger's own b-tag source, for files from another card.
-  std::optional<std::string> btag_branch;
-  std::optional<int> btag_bit;
+  /// Fill `origin` and `contained`. Reading the generator's record takes time.
+  bool truth = true;
 };
 
 struct TagSummary {
   std::vector<std::string> outputs;  ///< One for each input.
   std::int64_t events = 0, withheld_events = 0;
+  /// Those from which pile-up was removed, and those in which it was left.
+  std::int64_t cleaned_events = 0, uncleaned_events = 0;
+  std::int64_t leptons_and_photons = 0;  ///< Fat jets that were left out as such.
   std::int64_t jets = 0, scored = 0, out_of_range = 0, without_view = 0;
   std::vector<std::int64_t> passed;  ///< For each of the taggers' working points.
   /// For each input, the weight of its scored events: 1, or about 5 for a held-out test split.
   std::vector<double> held_out_weights;
+  std::vector<BTagSource> btags;  ///< That of each input.
 };
 
 /// Writes the friend tree "toptag" for each input, into the folder `output`. For a single input,

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,10 @@ struct JetChoice {
   double min_pt = JetDefinition{}.pt_min;
   /// Score jets outside the tagger's pT range too.
   bool extrapolate = false;
+  /// Each replaces the tagger's own setting. An Event's b-jets are its maker's choice.
+  std::optional<std::string> btag_branch;
+  std::optional<int> btag_bit;
+  std::optional<PileUp> pile_up;
 };
 
 struct TaggedJet : Jet {
@@ -29,6 +34,12 @@ struct TaggedJet : Jet {
   bool in_range = false;  ///< Whether its pT lies in the range that the tagger was trained on.
   /// All false for a tagger without these working points.
   bool tight = false, medium = false, loose = false;
+  float tau21 = 0, tau32 = 0;
+  bool btag = false;
+  /// Truth, where the input has it. `contained` is of the particle that `origin` names.
+  Origin origin = Origin::unknown;
+  bool contained = false;
+  int fat_jet = -1;  ///< Its place among the card's own fat jets, or -1 if none is near.
   /// Every score and working point, in the order of the tagger's names for them.
   std::vector<float> scores;
   std::vector<bool> passes;
@@ -45,7 +56,7 @@ class Tagger {
   explicit Tagger(const std::string& folder);
   explicit Tagger(std::shared_ptr<const Scorer> scorer);
 
-  /// The event's fat jets, hardest first, with their scores.
+  /// The event's fat jets, hardest first, with their scores. An isolated lepton or photon is none.
   std::vector<TaggedJet> tag(const Event& event, const JetChoice& choice = {}) const;
   /// The main score of jets of any pT. It is NaN for a jet beyond |eta| = 2, or without the view
   /// that the network reads.

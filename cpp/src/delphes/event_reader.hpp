@@ -24,6 +24,7 @@ class EventReader {
   std::uint64_t key(std::int64_t entry);
   /// Lasts until the next call.
   const Event& event(std::int64_t entry);
+  const Event& last_event() const { return event_; }
   /// `search_event`, with the file and entry named in any error.
   FoundJets jets(std::int64_t entry, bool need_all_axes);
   /// Nothing if the file has no truth or it is ignored.

@@ -4,8 +4,10 @@
 #include <optional>
 
 #include "jets/antikt.hpp"
+#include "jets/pile_up.hpp"
 #include "jets/rho.hpp"
 #include "jets/soft_drop.hpp"
+#include "jets/tracks.hpp"
 #include "toptag/error.hpp"
 
 namespace toptag {
@@ -39,6 +41,9 @@ std::vector<Particle> to_particles(std::span<const Constituent> constituents) {
 
 Cluster to_cluster(std::span<const Constituent> constituents) {
   Cluster cluster{{}, to_particles(constituents)};
+  for (Particle& each : cluster.particles) {
+    each.stored = measured(each.stored, TrackResolution::of_file);
+  }
   sort_by_pt(cluster.particles);
   for (const Particle& particle : cluster.particles) cluster.p = cluster.p + particle.p;
   if (!(cluster.p.pt() > 0)) throw Error("it has no constituents, or their pT cancels");
@@ -75,6 +80,14 @@ Jet build_jet(const Cluster& cluster, int rank, View view, std::span<const Momen
   return jet;
 }
 
+std::vector<SmallJet> near(std::span<const SmallJet> small_jets, Axis axis, double reach) {
+  std::vector<SmallJet> found;
+  for (const SmallJet& jet : small_jets) {
+    if (distance(FourVector::from(jet).axis(), axis) < reach) found.push_back(jet);
+  }
+  return found;
+}
+
 /// Gives each selected eflow jet the nearest tower jet within R/2.
 void attach_towers(FoundJets& found, std::span<const Constituent> towers, double radius) {
   const std::vector<Particle> particles = to_particles(towers);
@@ -100,7 +113,10 @@ void attach_towers(FoundJets& found, std::span<const Constituent> towers, double
 FoundJets search_event(const Event& event, const JetDefinition& definition, bool need_all_axes) {
   FoundJets found;
   const View view = definition.main_view();
-  const std::vector<Particle> particles = to_particles(event.view(view));
+  const CleanView cleaned(event, view, definition.pile_up);
+  found.had_pile_up = cleaned.was_cleaned();
+  found.holds_pile_up = definition.pile_up == PileUp::keep && has_pile_up(event.view(view));
+  const std::vector<Particle> particles = to_particles(cleaned.constituents());
   if (!need_all_axes && !may_reach(particles, definition.pt_min)) return found;
 
   const AntiKtJets jets(particles, definition.radius);
@@ -118,9 +134,18 @@ FoundJets search_event(const Event& event, const JetDefinition& definition, bool
         build_jet(jets.cluster(rank), rank, view, event.bjets, definition.radius));
   }
   if (found.selected.empty()) return found;
-  const float rho = median_rho(event.view(view));
-  for (Jet& jet : found.selected) jet.rho = rho;
-  if (definition.eflow && definition.tower) attach_towers(found, event.tower, definition.radius);
+  const float rho = median_rho(cleaned.constituents());
+  const float pile_up = found.had_pile_up ? median_rho(event.view(view)) : 0;
+  for (Jet& jet : found.selected) {
+    jet.rho = rho;
+    jet.pile_up = pile_up;
+    jet.small_jets = near(event.small_jets, found.axes[jet.rank], definition.radius + bjet_reach);
+  }
+  measure_tracks(found.selected, cleaned.constituents(), definition.track_resolution);
+  if (definition.eflow && definition.tower) {
+    const CleanView towers(event, View::tower, found.had_pile_up ? PileUp::subtract : PileUp::keep);
+    attach_towers(found, towers.constituents(), definition.radius);
+  }
   return found;
 }
 

@@ -50,10 +50,16 @@ class TagBlock final : public BlockWork {
   TagBlock(const Job& job, std::size_t file) : job_(job), file_(file) {}
 
   void add(EventReader& reader, std::int64_t entry) override {
-    std::vector<Jet> jets = reader.jets(entry, false).selected;
-    const double weight = job_.holdout.weight(file_, reader, entry, jets);
+    FoundJets found = reader.jets(entry, false);
+    const double weight = job_.holdout.weight(file_, reader, entry, found.selected);
+    const std::size_t found_count = found.selected.size();
+    std::vector jets = job_.taggers.listed(std::move(found.selected), reader.last_event());
+    if (!jets.empty()) set_truth(jets, job_.taggers.definition().radius, reader.truth(entry));
+    left_out_ += found_count - jets.size();
+    cleaned_ += found.had_pile_up;
+    uncleaned_ += found.holds_pile_up;
     events_.push_back({reader.number(entry), weight, static_cast<std::int32_t>(jets.size())});
-    for (Jet& jet : jets) jets_.push_back({job_.taggers.unscored(std::move(jet)), weight == 0});
+    for (TaggedJet& jet : jets) jets_.push_back({std::move(jet), weight == 0});
   }
 
   void finish() override {
@@ -69,6 +75,9 @@ class TagBlock final : public BlockWork {
     TagSummary& summary = job_.summary;
     summary.events += events_.size();
     summary.withheld_events += std::ranges::count(events_, 0.0, &FriendEvent::weight);
+    summary.cleaned_events += cleaned_;
+    summary.uncleaned_events += uncleaned_;
+    summary.leptons_and_photons += left_out_;
     summary.jets += jets_.size();
     for (const FriendJet& jet : jets_) {
       summary.scored += jet.scored;
@@ -83,13 +92,12 @@ class TagBlock final : public BlockWork {
   std::size_t file_;
   std::vector<FriendEvent> events_;
   std::vector<FriendJet> jets_;
+  std::int64_t cleaned_ = 0, uncleaned_ = 0, left_out_ = 0;
 };
 
 /// It names no folder, so that the same events and tagger give the same file anywhere.
-Json describe(std::span<const Tagger> taggers, const JetDefinition& definition,
-              const TagSettings& settings) {
+Json describe(std::span<const Tagger> taggers, const TagSettings& settings) {
   Json record = new_description();
-  record["definition"] = definition;
   record["extrapolate"] = settings.extrapolate;
   for (const Tagger& tagger : taggers) {
     const Json& description = tagger.scorer().folder().description();
@@ -111,31 +119,37 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
                const std::string& output, const TagSettings& settings, const RunOptions& options) {
   const TaggerSet set(taggers, settings);
   JetDefinition definition = set.definition();
-  definition.btag = {settings.btag_branch.value_or(definition.btag.branch),
-                     settings.btag_bit.value_or(definition.btag.bit)};
-  definition.check();
   const std::vector<fs::path> names = friend_names(events, output);
   PendingOutput pending(output);
   Progress progress(options);
   const std::vector<DelphesFile> files = open_delphes_files(events, progress);
   bool has_network = false;
   for (const Tagger& tagger : taggers) {
-    tagger.scorer().folder().check_fit(definition, events[0]);
     has_network |= tagger.scorer().manifest().network.has_value();
   }
-  const EventLoop loop{files, definition, {}, has_network ? network_block : bdt_block};
-  loop.check_files(progress);
+  const EventLoop loop{files,
+                       definition,
+                       {.truth = settings.truth, .fat_jets = true},
+                       has_network ? network_block : bdt_block};
+  const std::vector btags = loop.check_files(progress);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    definition.btag = btags[i];
+    for (const Tagger& tagger : taggers) tagger.scorer().folder().check_fit(definition, events[i]);
+  }
   const Holdout holdout(loop, taggers, settings.held_out, progress);
   check_pile_up(loop, taggers, progress);
 
   TagSummary summary{.passed = std::vector<std::int64_t>(taggers[0].cuts().size()),
-                     .held_out_weights = holdout.factors()};
-  Json record = describe(taggers, definition, settings);
+                     .held_out_weights = holdout.factors(),
+                     .btags = btags};
+  Json record = describe(taggers, settings);
   std::vector<FriendFiles::Destination> destinations;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto within = [&](const fs::path& folder) {
       return names[i].empty() ? folder : folder / names[i];
     };
+    definition.btag = btags[i];
+    record["definition"] = definition;
     record["held_out_weight"] = summary.held_out_weights[i];
     destinations.push_back({within(pending.path()), within(output), to_text(record)});
     summary.outputs.push_back(within(output));

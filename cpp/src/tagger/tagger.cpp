@@ -55,16 +55,17 @@ std::vector<TaggedJet> Tagger::tag(const Event& event, const JetChoice& choice) 
                               ", which is empty. Fill that view.");
   }
   const TaggerSet taggers({this, 1}, choice);
-  std::vector<Jet> found;
+  std::vector<TaggedJet> jets;
   try {
-    found = search_event(event, taggers.definition(), false).selected;
+    jets = taggers.listed(search_event(event, taggers.definition(), false).selected, event);
+    if (!jets.empty() && !event.particles.pid.empty()) {
+      set_truth(jets, settings().radius, find_heavy_particles(event.particles));
+    }
   } catch (const Error& problem) {
     throw Error(std::string("The event cannot be tagged: ") + problem.what() + ".");
   }
-  std::vector<TaggedJet> jets;
   std::vector<TaggedJet*> pointers;
-  jets.reserve(found.size());
-  for (Jet& jet : found) pointers.push_back(&jets.emplace_back(taggers.unscored(std::move(jet))));
+  for (TaggedJet& jet : jets) pointers.push_back(&jet);
   taggers.score(pointers);
   return jets;
 }

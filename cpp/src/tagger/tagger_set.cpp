@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <utility>
 
+#include "jets/isolation.hpp"
 #include "scoring/scorer.hpp"
 
 namespace toptag {
@@ -15,7 +17,24 @@ constexpr std::pair<std::string_view, float TaggedJet::*> score_members[]{
 constexpr std::pair<std::string_view, bool TaggedJet::*> point_members[]{
     {"tight", &TaggedJet::tight}, {"medium", &TaggedJet::medium}, {"loose", &TaggedJet::loose}};
 
-void check_pair(const Tagger& a, const Tagger& b) {
+float feature(const Jet& jet, std::string_view name) {
+  return jet.features[std::ranges::find(feature_names, name) - feature_names.begin()];
+}
+
+Axis axis_of(const Momentum& jet) { return FourVector::from(jet).axis(); }
+
+int nearest(const Momentum& jet, std::span<const Momentum> others, double reach) {
+  int place = -1;
+  for (int i = 0; i < std::ssize(others); ++i) {
+    if (const double apart = distance(axis_of(jet), axis_of(others[i])); apart < reach) {
+      place = i;
+      reach = apart;
+    }
+  }
+  return place;
+}
+
+void check_pair(const Tagger& a, const Tagger& b, const JetChoice& choice) {
   const auto refuse = [&](const std::string& problem) {
     throw Error(a.folder().string() + " and " + b.folder().string() + ": " + problem);
   };
@@ -23,6 +42,9 @@ void check_pair(const Tagger& a, const Tagger& b) {
   for (const auto& [option, ours, theirs] : first.differences(second)) {
     refuse(std::format("their jets differ in {} ({} and {}). Run them one at a time.", option, ours,
                        theirs));
+  }
+  if (first.pile_up != second.pile_up && !choice.pile_up) {
+    refuse("they treat pile-up differently. Choose one way with --pile-up.");
   }
   if (first.pt_min < second.pt_max && second.pt_min < first.pt_max) {
     refuse("their pT ranges overlap. Run them one at a time.");
@@ -60,22 +82,35 @@ TaggerSet::TaggerSet(std::span<const Tagger> taggers, const JetChoice& choice)
   definition_.pt_min = choice.min_pt;
   definition_.pt_max = JetDefinition{}.pt_max;
   for (std::size_t i = 0; i < taggers.size(); ++i) {
-    for (std::size_t j = 0; j < i; ++j) check_pair(taggers[j], taggers[i]);
+    for (std::size_t j = 0; j < i; ++j) check_pair(taggers[j], taggers[i], choice);
     definition_.pt_min = std::min(definition_.pt_min, taggers[i].settings().pt_min);
     definition_.tower |= taggers[i].settings().tower;
   }
+  BTagSource& btag = definition_.btag;
+  if (btag.exists() && std::ranges::all_of(taggers, &BTagSource::automatic, &Tagger::btag_source)) {
+    btag = {};
+  }
+  btag = {choice.btag_branch.value_or(btag.branch), choice.btag_bit.value_or(btag.bit)};
+  definition_.pile_up = choice.pile_up.value_or(definition_.pile_up);
   definition_.check();
 }
 
 std::vector<TaggedColumn> TaggerSet::columns() const {
   std::vector<TaggedColumn> all;
-  const auto add = [&]<class Get>(const std::string& name, Get get) {
+  const auto add = [&]<class Get>(const std::string& name, Get get, bool is_truth = false) {
     using Value = std::remove_cvref_t<std::invoke_result_t<Get, const TaggedJet&>>;
-    all.push_back({name, TaggedColumn::Getter<Value>(get)});
+    all.push_back({name, TaggedColumn::Getter<Value>(get), is_truth});
   };
   for_each_field<Momentum>([&](const auto& field) {
     add(field.name, [member = field.member](const Jet& jet) { return jet.momentum.*member; });
   });
+  add("softdrop_mass", &Jet::softdrop_mass);
+  add("tau21", &TaggedJet::tau21);
+  add("tau32", &TaggedJet::tau32);
+  add("btag", &TaggedJet::btag);
+  add("origin", [](const TaggedJet& jet) { return +std::to_underlying(jet.origin); }, true);
+  add("contained", &TaggedJet::contained, true);
+  add("fat_jet", &TaggedJet::fat_jet);
   for (std::size_t i = 0; const std::string& name : taggers_[0].score_names()) {
     add(name, [i = i++](const TaggedJet& jet) { return jet.scores[i]; });
   }
@@ -86,12 +121,28 @@ std::vector<TaggedColumn> TaggerSet::columns() const {
   return all;
 }
 
-TaggedJet TaggerSet::unscored(Jet jet) const {
+std::vector<TaggedJet> TaggerSet::listed(std::vector<Jet> jets, const Event& event) const {
   const Manifest& manifest = taggers_[0].scorer().manifest();
-  TaggedJet tagged{std::move(jet)};
-  tagged.scores.resize(manifest.scores.size(), tagged.score);
-  tagged.passes.resize(manifest.working_points.size());
-  return tagged;
+  std::vector<TaggedJet> kept;
+  for (Jet& found : jets) {
+    if (is_lepton_or_photon(found)) continue;
+    TaggedJet& jet = kept.emplace_back(std::move(found));
+    jet.tau21 = feature(jet, "tau21");
+    jet.tau32 = feature(jet, "tau32");
+    jet.btag = feature(jet, "btag");
+    jet.fat_jet = nearest(jet.momentum, event.fat_jets, definition_.radius / 2);
+    jet.scores.resize(manifest.scores.size(), jet.score);
+    jet.passes.resize(manifest.working_points.size());
+  }
+  return kept;
+}
+
+void set_truth(std::span<TaggedJet> jets, double radius, const EventTruth& truth) {
+  for (TaggedJet& jet : jets) {
+    const JetTruth own = truth_of(axis_of(jet.momentum), radius, truth);
+    jet.origin = own.origin;
+    jet.contained = own.contained;
+  }
 }
 
 const Tagger* TaggerSet::tagger_for(float pt) const {

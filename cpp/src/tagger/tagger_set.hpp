@@ -3,6 +3,7 @@
 #include <functional>
 #include <variant>
 
+#include "jets/truth.hpp"
 #include "toptag/tagger.hpp"
 
 namespace toptag {
@@ -12,7 +13,8 @@ struct TaggedColumn {
   template <class T>
   using Getter = std::function<T(const TaggedJet&)>;
   std::string name;
-  std::variant<Getter<float>, Getter<bool>> of;
+  std::variant<Getter<float>, Getter<bool>, Getter<std::int32_t>> of;
+  bool is_truth = false;
 };
 
 /// One or more taggers of one jet definition, each for a pT range of its own.
@@ -25,7 +27,8 @@ class TaggerSet {
   const JetDefinition& definition() const { return definition_; }
   std::vector<TaggedColumn> columns() const;
 
-  TaggedJet unscored(Jet jet) const;
+  /// Those of the `event`'s jets that are listed, as yet without scores or truth.
+  std::vector<TaggedJet> listed(std::vector<Jet> jets, const Event& event) const;
   /// Scores each jet with the tagger whose range holds it or, when extrapolating, is nearest.
   void score(std::span<TaggedJet* const> jets) const;
 
@@ -36,5 +39,7 @@ class TaggerSet {
   bool extrapolate_;
   JetDefinition definition_;
 };
+
+void set_truth(std::span<TaggedJet> jets, double radius, const EventTruth& truth);
 
 }  // namespace toptag

@@ -86,11 +86,17 @@ def tag(
         bool, Option("--held-out", help="Score the test split of files used in training.")
     ] = False,
     btag_branch: Annotated[
-        str | None, Option(help=f"{BTAG_BRANCH_HELP}  [default: the tagger's]")
+        str | None, Option(help=f"{BTAG_BRANCH_HELP}  [default: the card's usual one]")
     ] = None,
     btag_bit: Annotated[
-        int | None, Option(min=0, max=31, help=f"{BTAG_BIT_HELP}  [default: the tagger's]")
+        int | None, Option(min=0, max=31, help=f"{BTAG_BIT_HELP}  [default: the card's usual one]")
     ] = None,
+    pile_up: Annotated[
+        PileUp | None, Option(help=f"{PILE_UP_HELP}  [default: as the tagger learnt it]")
+    ] = None,
+    truth: Annotated[
+        bool, Option(help="Read the generator's record, for origin and contained.")
+    ] = True,
     threads: Threads = None,
 ) -> None:
     """Write a friend tree with each event's scored fat jets."""
@@ -106,6 +112,8 @@ def tag(
         held_out=held_out,
         btag_branch=btag_branch,
         btag_bit=btag_bit,
+        pile_up=pile_up,
+        truth=truth,
         threads=thread_count(threads),
     )
     terminal.show_tag_summary(summary, output)

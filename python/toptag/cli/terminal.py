@@ -11,7 +11,7 @@ from rich.console import Console
 from toptag._base import MAX_ABS_ETA
 from toptag.evaluation import tables
 from toptag.evaluation.ratio_tables import variation_tables
-from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
 from toptag.report.table import Table
 
 if TYPE_CHECKING:
@@ -48,30 +48,47 @@ def _show_counts(title: str, counts: Mapping[str, int], note: str = "") -> None:
     show(Table(title, ["", "count"], [[name, f"{n:,}"] for name, n in counts.items()], note))
 
 
+def _btag_sentence(branch: str, bit: int) -> str:
+    return "No b-tag was read." if branch == "none" else f"The b-tag is bit {bit} of {branch}."
+
+
 def show_cut_flow(record: "JetRecord", path: Path) -> None:
     flow, jets = record.cut_flow, record.definition
-    counts = {
-        "events": flow.events,
+    counts = {"events": flow.events}
+    if flow.events_with_pile_up:
+        counts["of these, cleaned of pile-up"] = flow.events_with_pile_up
+    counts |= {
         f"jets with {jets.pt[0]:g} <= pT < {jets.pt[1]:g} GeV": flow.in_window,
         f"and |eta| < {MAX_ABS_ETA:g}": flow.central,
     }
     if jets.leading:
         counts["and leading"] = flow.selected
-    if record.label == SIGNAL or flow.matched:
-        counts["of these, matched to a hadronic top"] = flow.matched
+    origin = CLASSES[record.label].origin if record.label else None
+    if origin or flow.matched:
+        counts[f"of these, matched to a {origin or CLASSES[SIGNAL].origin}"] = flow.matched
         counts["of these, containing it"] = flow.contained
+    if origin and flow.unknown_truth:
+        counts["with unknown truth"] = flow.unknown_truth
     if flow.without_towers:
         counts["stored without a tower jet"] = flow.without_towers
-    note = f"Stored {flow.selected:,} jets with {' and '.join(jets.views)} constituents."
+    note = (
+        f"Stored {flow.selected:,} jets with {' and '.join(jets.views)} constituents"
+        f"{' and impact parameters' * jets.impact_parameters}. "
+        + _btag_sentence(jets.btag_branch, jets.btag_bit)
+    )
     _show_counts(f"Cut flow of {path}", counts, note)
 
 
 def show_tag_summary(summary: "TagSummary", path: str) -> None:
     counts = {"events": summary.events}
-    note = ""
+    notes = [_btag_sentence(*btag) for btag in dict.fromkeys(summary.btags) if btag[0] != "auto"]
+    if summary.cleaned_events:
+        counts["of these, cleaned of pile-up"] = summary.cleaned_events
     if summary.withheld_events:
         counts["withheld, as used in training"] = summary.withheld_events
-        note = "Multiply event weights by toptag.weight, which restores each file's total."
+        notes.append("Multiply event weights by toptag.weight, which restores each file's total.")
+    if summary.leptons_and_photons:
+        counts["isolated leptons and photons, left out"] = summary.leptons_and_photons
     counts |= {"fat jets": summary.jets, "outside the pT range, not scored": summary.out_of_range}
     if summary.without_view:
         counts["without a tower jet, not scored"] = summary.without_view
@@ -79,7 +96,7 @@ def show_tag_summary(summary: "TagSummary", path: str) -> None:
     counts |= {
         f"pass {name}": n for name, n in zip(summary.working_points, summary.passed, strict=True)
     }
-    _show_counts(f"Tagged into {path}", counts, note)
+    _show_counts(f"Tagged into {path}", counts, " ".join(notes))
 
 
 def show_tagger(tagger: "Tagger") -> None:

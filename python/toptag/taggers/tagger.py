@@ -133,6 +133,14 @@ class Tagger:
         return dict(zip(self.manifest.scores, table, strict=True))
 
     def check_fit(self, jets: "Jets") -> None:
+        """Refuse jets for which its scores and cuts do not hold."""
+        from toptag.jets.pile_up import require_fitting_pile_up
+
+        self.check_readable(jets)
+        name = self.folder.path.name
+        require_fitting_pile_up(jets, self.manifest.jets.pile_up, self.manifest.rho, name)
+
+    def check_readable(self, jets: "Jets") -> None:
         """Refuse jets that were not built as the tagger's own, or lack what it reads."""
         self.folder.check_fit(jets.record.definition, jets.path)
         jets.require(self.folder.collections(), self.folder.columns())

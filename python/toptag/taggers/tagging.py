@@ -1,6 +1,8 @@
 """`tag`: a friend tree with the scores of each event's fat jets."""
 
+import json
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +26,14 @@ class TagSummary:
     passed: list[int]
     """The number of jets that pass each of `working_points`."""
     working_points: list[str]
+    cleaned_events: int
+    """Those from which pile-up was removed."""
+    uncleaned_events: int
+    """Those in which it was left."""
+    leptons_and_photons: int
+    """Fat jets that are not listed, since they are one isolated lepton or photon."""
+    btags: list[tuple[str, int]]
+    """For each input, the branch and bit of its b-tag."""
     held_out_weights: list[float]
     """For each input, the weight of its scored events: 1, or about 5 for a test split."""
 
@@ -39,6 +49,8 @@ def tag(
     held_out: bool = False,
     btag_branch: str | None = None,
     btag_bit: int | None = None,
+    pile_up: str | None = None,
+    truth: bool = True,
     threads: int | None = None,
 ) -> TagSummary:
     """Write the friend tree "toptag" of each Delphes file into the folder `output`.
@@ -47,11 +59,14 @@ def tag(
     the default one for `radius` (0.8 or 1.2) is used. Several taggers may cover disjoint pT ranges.
     Jets above `min_pt` are listed, and scored if a range covers them or if `extrapolate`. Files
     that a tagger was trained on are refused; with `held_out`, their test split is scored and
-    weighted up. `btag_branch` and `btag_bit` replace the tagger's own, for files from another card.
+    weighted up. `btag_branch`, `btag_bit` and `pile_up` replace the tagger's own settings. Without
+    `truth`, the generator's record is not read, which is faster.
     """
     with needs_root("Reading Delphes files"):
         from toptag import _core
 
+    if btag_bit is not None and btag_bit < 0:
+        raise Error(f"There is no BTag bit {btag_bit}. Give 0 to 31.")
     if tagger is None:
         tagger = default_tagger(DEFAULT_RADIUS if radius is None else radius)
     elif radius is not None:
@@ -72,7 +87,18 @@ def tag(
             held_out,
             btag_branch,
             btag_bit,
+            pile_up,
+            truth,
             root_threads(threads),
             bar.update,
         )
-    return TagSummary(**summary)
+    result = TagSummary(**summary)
+    is_known = all(json.loads(folder.description())["rho"] for folder in folders)
+    if result.uncleaned_events > result.events / 2 and not is_known:
+        warnings.warn(
+            f"{result.uncleaned_events:,} of the events have pile-up, which was left in, as the "
+            "tagger takes jets as they are. If it learnt from events without, it loses most tops "
+            "so: tag again with --pile-up auto.",
+            stacklevel=2,
+        )
+    return result

@@ -8,6 +8,7 @@ from toptag._base import PendingOutput
 from toptag.arguments import PathLike, thread_count
 from toptag.formats.classes import BACKGROUND, SIGNAL
 from toptag.formats.manifest import WorkingPoint
+from toptag.jets.pile_up import rho_range, treatment
 from toptag.jets.pool import JetSources, Pool
 from toptag.jets.pool_checks import require_physical_weights
 from toptag.jets.seen import Seen
@@ -16,9 +17,6 @@ from toptag.taggers.tagger import Tagger, load
 
 MIN_CALIBRATION_JETS = 10
 NON_TEST = ("train", "validation", "stack")
-# In GeV a unit area. MPI give the median event a rho of 2, and each pile-up collision 0.9 more.
-CLEAN_RHO = 2.0
-RHO_MARGIN, RHO_MARGIN_SHARE = 4.0, 0.2
 
 
 def calibrate(
@@ -35,7 +33,7 @@ def calibrate(
         pool = Pool.open(jets)
         require_physical_weights(pool.parts)
         for part in pool.parts:
-            source.check_fit(part)
+            source.check_readable(part)
         usable = pool.within(source.pt).held_out(source.seen, ["validation"], NON_TEST)
         folder.mkdir()
         source.copy_files(folder)
@@ -57,25 +55,6 @@ def require_calibration_jets(pool: Pool) -> None:
     )
 
 
-def rho_range(pool: Pool, inherited: tuple[float, float] | None) -> tuple[float, float] | None:
-    """The pile-up densities near those of the pool's signal.
-
-    Jets that do not say theirs, such as those from arrays, keep the `inherited` range.
-    """
-    medians = [
-        float(np.median(part["rho"])) if "rho" in part.columns else np.nan
-        for part in pool.parts
-        if part.record.label == SIGNAL and len(part)
-    ]
-    if np.isnan(medians).any():
-        return inherited
-    low, high = (max(end(medians) - CLEAN_RHO, 0) for end in (min, max))
-    return (
-        max(CLEAN_RHO + (1 - RHO_MARGIN_SHARE) * low - RHO_MARGIN, 0),
-        CLEAN_RHO + (1 + RHO_MARGIN_SHARE) * high + RHO_MARGIN,
-    )
-
-
 def set_working_points(folder: Path, pool: Pool, threads: int | None) -> None:
     require_calibration_jets(pool)
     tagger = Tagger(folder)
@@ -88,9 +67,11 @@ def set_working_points(folder: Path, pool: Pool, threads: int | None) -> None:
     points = {
         name: WorkingPoint(**dict(scored.rates(cut))) for name, cut in scored.target_cuts().items()
     }
+    signal = [part for part in pool.parts if part.record.label == SIGNAL]
     changes = {
         "working_points": tagger.manifest.working_points | points,
-        "rho": rho_range(pool, tagger.manifest.rho),
+        "rho": rho_range(signal, tagger.manifest.rho),
+        "jets": tagger.manifest.jets.replace(pile_up=treatment(pool.parts)),
         "provenance": tagger.manifest.provenance | {"calibration": calibration},
     }
     tagger.manifest.model_copy(update=changes).write(folder)

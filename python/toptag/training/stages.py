@@ -9,6 +9,7 @@ from toptag._base import BDT_FILE, NETWORK_INPUT, Error, JetDefinition
 from toptag.arguments import Window
 from toptag.extensions import needs_root
 from toptag.formats.manifest import Manifest, NetworkEntry
+from toptag.jets.pile_up import treatment
 from toptag.jets.pool import JetSources, Pool
 from toptag.jets.seen import Seen
 from toptag.taggers.scored import score_pool
@@ -66,7 +67,7 @@ class Stages:
             if variant.network:
                 part.require(variant.network.collections)
             if source:
-                source.check_fit(part)
+                source.check_readable(part)
         window = given.common_window({str(source.path): source.pt} if source else {})
         usable = given.within(window)
         if variant.network:
@@ -93,7 +94,8 @@ class Stages:
         """The tagger builds only the views that it reads, and takes jets of any rank."""
         jets = self.given.definition
         views = {jets.constituents, *self.variant.views}
-        return jets.replace(pt=self.window, leading=False, views=list(views))
+        return jets.replace(pt=self.window, leading=False, views=list(views),
+            pile_up=treatment(self.given.parts), track_resolution="file", impact_parameters=False)
 
     def network_examples(self) -> tuple[Examples, Examples]:
         """Those of training and of validation."""
@@ -119,6 +121,7 @@ class Stages:
 
     def build(self, folder: Path, job: "NetworkJob | None", threads: int | None) -> None:
         # All that can be refused is checked before the long work starts.
+        definition = self.definition
         bdt_examples = self.bdt_examples() if self.variant.bdt else None
         inside = self.given.within(self.window)
         validation = inside.select(inside.in_split("validation"))
@@ -142,7 +145,7 @@ class Stages:
             provenance["network"] = self.source.manifest.provenance["network"]
         record_events(folder, self.seen, self.given, self.all_splits)
         fields = self.task.manifest_entries | {
-            "jets": self.definition,
+            "jets": definition,
             "network": network,
             "rho": self.earlier and self.earlier.manifest.rho,
             "provenance": provenance,
