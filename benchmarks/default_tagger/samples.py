@@ -1,15 +1,11 @@
 """The model card's samples. They are simulated once, from seeds that no training uses."""
 
-import shutil
-import subprocess
-import tempfile
 from dataclasses import dataclass
-from pathlib import Path
 
 from benchmarks.default_tagger import ROOT
 from toptag._base import SHIPPED_TAGGERS
 from toptag.jets.pool import Pool
-from toptag.simulation.detector import card_files, stock_card
+from toptag.simulation.detector import stock_card
 from toptag.simulation.sample import Sample
 from toptag.studies.datasets import Simulated, jet_files
 from toptag.studies.extractions import EveryRadius
@@ -17,7 +13,6 @@ from toptag.studies.steps import digest
 
 FOLDER = ROOT / "build" / "model-card"
 WINDOW = (300.0, 3000.0)
-MINIMUM_BIAS = "Main:numberOfEvents = {}\nBeams:eCM = 14000\nSoftQCD:inelastic = on\n"
 
 
 @dataclass(frozen=True)
@@ -27,7 +22,9 @@ class Setting:
     jets: dict[str, int]
     stock_detector: str | None = None
     mpi: bool = False
-    pile_up: bool = False
+    pile_up: float | None = None
+    card: str | None = None
+    """A card of Delphes to run with all its branches."""
 
 
 EACH_CARD = {"top": 15_000, "qcd": 60_000}
@@ -37,36 +34,15 @@ SETTINGS = {
     "stock ATLAS": Setting(EACH_CARD, "ATLAS"),
     "stock CMS": Setting(EACH_CARD, "CMS"),
     "toptag's card, MPI": Setting({"top": 5000, "qcd": 25_000}, mpi=True),
-    "stock ATLAS_PileUp, MPI": Setting({"top": 700, "qcd": 1400}, mpi=True, pile_up=True),
+    "stock ATLAS_PileUp, MPI": Setting({"top": 700, "qcd": 1400}, mpi=True, pile_up=50, card="ATLAS_PileUp"),
 }
-
-
-def pile_up_card(folder: Path = FOLDER, events: int = 3000) -> Path:
-    """The stock card, with the minimum-bias events that conda-forge leaves out."""
-    card, collisions = folder / "cards" / "pile_up.tcl", folder / "minimum_bias.pileup"
-    stock = stock_card("ATLAS_PileUp")
-    if not card.exists():
-        card.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory() as scratch:
-            Path(scratch, "soft.cmnd").write_text(MINIMUM_BIAS.format(events))
-            for command in (
-                ["DelphesPythia8", stock.with_name("converter_card.tcl"), "soft.cmnd", "soft.root"],
-                ["root2pileup", collisions, "soft.root"],
-            ):
-                subprocess.run(
-                    list(map(str, command)), cwd=scratch, check=True, capture_output=True
-                )
-        for sourced in card_files(stock)[1:]:
-            shutil.copy(sourced, card.parent)
-        card.write_text(stock.read_text().replace("MinBias.pileup", f"{{{collisions}}}"))
-    return card
 
 
 def source(name: str, process: str) -> Simulated:
     setting = SETTINGS[name]
-    card = pile_up_card() if setting.pile_up else None
+    card = stock_card(setting.card) if setting.card else None
     sample = Sample(
-        process, WINDOW, card, setting.mpi, stock_detector=setting.stock_detector, flat=True
+        process, WINDOW, card, setting.mpi, stock_detector=setting.stock_detector, flat=True, pile_up=setting.pile_up
     )
     extraction = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
     events = 400 if setting.pile_up else 3000

@@ -2,6 +2,8 @@
 // choose the compression, on which that program spends a third of its time.
 //
 // Usage: toptag-simulate DELPHES_CARD PYTHIA_COMMANDS OUTPUT COMPRESSION
+//        toptag-simulate --minimum-bias PYTHIA_COMMANDS OUTPUT MAX_PT
+// The second form writes the collisions as a file for Delphes' PileUpMerger.
 // It is a program of its own because libDelphes must stay out of toptag's process.
 #include <ExRootAnalysis/ExRootConfReader.h>
 #include <ExRootAnalysis/ExRootTreeBranch.h>
@@ -14,9 +16,11 @@
 #include <TTree.h>
 #include <classes/DelphesClasses.h>
 #include <classes/DelphesFactory.h>
+#include <classes/DelphesPileUpWriter.h>
 #include <modules/Delphes.h>
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <csignal>
 #include <iostream>
 
@@ -79,6 +83,13 @@ class ParticleLists {
   TObjArray &all_, &stable_, &partons_;
 };
 
+void start(Pythia8::Pythia& pythia, const char* commands) {
+  if (!pythia.readFile(commands)) throw std::runtime_error("Pythia did not accept its settings");
+  // Pythia's POWHEG settings do nothing without these hooks.
+  if (pythia.mode("POWHEG:veto")) pythia.setUserHooksPtr(std::make_shared<Pythia8::PowhegHooks>());
+  if (!pythia.init()) throw std::runtime_error("Pythia did not start");
+}
+
 bool next_event(Pythia8::Pythia& pythia) {
   for (int attempt = 0; attempt < failures_in_a_row && !pythia.info.atEndOfFile(); ++attempt) {
     if (pythia.next()) return true;
@@ -101,10 +112,7 @@ void simulate(const char* card_path, const char* commands, const char* output, i
   delphes.InitTask();
 
   Pythia8::Pythia pythia;
-  if (!pythia.readFile(commands)) throw std::runtime_error("Pythia did not accept its settings");
-  // Pythia's POWHEG settings do nothing without these hooks.
-  if (pythia.mode("POWHEG:veto")) pythia.setUserHooksPtr(std::make_shared<Pythia8::PowhegHooks>());
-  if (!pythia.init()) throw std::runtime_error("Pythia did not start");
+  start(pythia, commands);
   long made = 0;
   while (made < pythia.mode("Main:numberOfEvents") && next_event(pythia)) {
     writer.Clear();
@@ -123,13 +131,37 @@ void simulate(const char* card_path, const char* commands, const char* output, i
   std::cout << "toptag picobarn " << pythia.info.sigmaGen() * 1e9 << std::endl;
 }
 
+/// Leaves out the collisions in which any parton or particle is above `max_pt`.
+void write_minimum_bias(const char* commands, const char* output, double max_pt) {
+  Pythia8::Pythia pythia;
+  start(pythia, commands);
+  DelphesPileUpWriter writer(output);
+  const auto is_hard = [&](const Pythia8::Particle& each) { return each.pT() > max_pt; };
+  for (int made = 0; made < pythia.mode("Main:numberOfEvents");) {
+    if (!next_event(pythia)) throw std::runtime_error("Pythia made no minimum-bias collision");
+    if (std::any_of(pythia.event.begin(), pythia.event.end(), is_hard)) continue;
+    for (const Pythia8::Particle& each : pythia.event) {
+      if (!each.isFinal() || !TDatabasePDG::Instance()->GetParticle(each.id())) continue;
+      writer.WriteParticle(each.id(), each.xProd(), each.yProd(), each.zProd(), each.tProd(),
+                           each.px(), each.py(), each.pz(), each.e());
+    }
+    writer.WriteEntry();
+    ++made;
+  }
+  writer.WriteIndex();
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   if (argc != 5) return 2;
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A job that is killed takes its simulations with it.
   try {
-    simulate(argv[1], argv[2], argv[3], std::stoi(argv[4]));
+    if (argv[1] == std::string("--minimum-bias")) {
+      write_minimum_bias(argv[2], argv[3], std::stod(argv[4]));
+    } else {
+      simulate(argv[1], argv[2], argv[3], std::stoi(argv[4]));
+    }
   } catch (const std::exception& problem) {
     std::cerr << problem.what() << std::endl;
     std::_Exit(1);

@@ -10,7 +10,7 @@ from toptag.arguments import Process, Shower
 from toptag.cli.options import OutputFile, Threads
 
 PROCESS_HELP = (
-    "top: hadronic ttbar. qcd: dijets of u, d, s, c and g. The others are further backgrounds."
+    "top: hadronic ttbar. qcd: dijets of u, d, s, c and g. The others: b jets and bosons."
 )
 
 
@@ -26,6 +26,10 @@ def generate(
     seed: Annotated[int | None, Option(help="Without it, one is drawn and recorded.")] = None,
     card: Annotated[Path | None, Option(help="A Delphes card to run as it is.")] = None,
     mpi: Annotated[bool, Option("--mpi", help="Switch on multi-parton interactions.")] = False,
+    pile_up: Annotated[
+        float | None,
+        Option(metavar="N", help="Add N minimum-bias collisions to each event, on average."),
+    ] = None,
     energy: Annotated[
         float | None, Option(metavar="TEV", help="The collision energy in TeV.  [default: 14]")
     ] = None,
@@ -44,6 +48,7 @@ def generate(
         lhe=lhe,
         card=card,
         mpi=mpi,
+        pile_up=pile_up,
         energy=energy,
         threads=threads,
     )

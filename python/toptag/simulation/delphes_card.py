@@ -10,12 +10,26 @@ READER = Path(__file__).with_name("read_card.tcl")
 
 
 @dataclass(frozen=True)
+class Merger:
+    """A module that adds pile-up to each event."""
+
+    name: str
+    mean: float
+    """Its mean number of collisions."""
+
+    @property
+    def file_variable(self) -> str:
+        return f"{self.name}::PileUpFile"
+
+
+@dataclass(frozen=True)
 class DelphesCard:
     path: Path
     sources: tuple[str, ...] = ()
     """The names that it sources, directly or not."""
     inputs: tuple[tuple[str, str], ...] = ()
     """Each Tcl variable that tells a module to open a file, with the name that it holds."""
+    mergers: tuple[Merger, ...] = ()
 
     @classmethod
     def evaluate(cls, path: Path) -> "DelphesCard":
@@ -36,7 +50,8 @@ class DelphesCard:
             )
         sources = dict.fromkeys(line[1] for line in lines if line[0] == "source")
         inputs = tuple((line[1], line[2]) for line in lines if line[0] == "input")
-        return cls(path, tuple(sources), inputs)
+        mergers = tuple(Merger(line[1], float(line[2])) for line in lines if line[0] == "merger")
+        return cls(path, tuple(sources), inputs, mergers)
 
     def sourced(self, name: str) -> Path:
         return self.path.parent / name.lstrip("/")

@@ -8,6 +8,7 @@ from toptag.simulation.delphes_card import DelphesCard
 from toptag.simulation.programs import find_program
 from toptag.simulation.sample import Sample
 
+PILE_UP_FILE = "minimum-bias.pileup"
 TRUTH_BRANCH = """
 module TreeWriter TreeWriter { add Branch Delphes/allParticles Particle GenParticle }
 """
@@ -49,6 +50,7 @@ def write_card(sample: Sample, seed: int, folder: Path) -> str:
     if card is None:
         card = DelphesCard(stock_card(sample.stock_detector or "ATLAS"))
         names = ["atlas_changes.tcl"] * (not sample.stock_detector) + ["lean_output.tcl"]
+        names += ["pile_up.tcl"] * bool(sample.pile_up)
         changes = "".join((FOLDERS["cards"] / name).read_text() for name in names)
         # Herwig's shower can split a gluon into tops.
         if sample.process not in ("qcd", "bottom") or sample.shower == "herwig" or sample.lhe:
@@ -57,6 +59,10 @@ def write_card(sample: Sample, seed: int, folder: Path) -> str:
     for index, (variable, path) in enumerate(sample.card_inputs):
         (folder / f"input-{index}").symlink_to(path)
         changes += f"set {{{variable}}} input-{index}\n"
+    for merger in sample.supplied_mergers:
+        changes += f"set {{{merger.file_variable}}} {PILE_UP_FILE}\n"
+    for merger in sample.mergers if sample.pile_up is not None else ():
+        changes += f"set {{{merger.name}::MeanPileUp}} {merger.mean}\n"
     # Deep enough that no "source ../NAME" leaves `folder`.
     depth = 1 + max((Path(name).parts.count("..") for name in card.sources), default=0)
     copy = DelphesCard(folder.joinpath(*["toptag-card"] * depth, card.path.name))

@@ -45,6 +45,7 @@ def generate(
     lhe: PathLike | None = None,
     card: PathLike | None = None,
     mpi: bool = False,
+    pile_up: float | None = None,
     energy: float | None = None,
     threads: int | None = None,
 ) -> Events:
@@ -54,6 +55,8 @@ def generate(
     `shower` is "pythia" or "herwig". With `lhe`, that file's events are showered: the first
     `events`, or all, with the matching that MC@NLO and POWHEG files need.
     A `card` is run as it is, with all the branches that it writes.
+    `pile_up` is the mean number of minimum-bias collisions to add to each event, whose hard process
+    stays the same. Without it, a card keeps its own pile-up, and the default detector has none.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
     and recorded in the file.
     """
@@ -78,6 +81,7 @@ def generate(
         DEFAULT_ENERGY if energy is None else energy,
         shower,
         source,
+        pile_up=pile_up,
     )
     seed = secrets.randbelow(SEED_COUNT) if seed is None else seed
     require_file_name(output)
@@ -119,6 +123,13 @@ def _simulate_and_merge(sample: Sample, events: int, seed: int, merged: Path, th
     return Made(count, xsec)
 
 
+def _pile_up_record(sample: Sample) -> dict[str, object]:
+    if not (sample.mean_pile_up or sample.supplied_mergers):
+        return {}
+    source = "toptag" if sample.supplied_mergers else "card"
+    return {"pile_up": sample.mean_pile_up, "minimum_bias": source}
+
+
 def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None:
     """Store how the events were made beside them."""
     record = {
@@ -137,6 +148,7 @@ def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None
         "energy_tev": sample.energy,
         "mpi": sample.mpi,
         "card": card_name(sample),
+        **_pile_up_record(sample),
         **({"flat": True} if sample.flat else {}),
         "events": made.events,
         "seed": seed,

@@ -3,7 +3,6 @@
 import re
 
 from toptag._base import Error
-from toptag.simulation.detector import write_card
 from toptag.simulation.herwig_setup import installed_herwig
 from toptag.simulation.sample import Sample
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
@@ -116,8 +115,8 @@ def simulate(job: ShardJob) -> Made:
         if END_OF_LHE not in str(problem):
             raise
         log = str(problem).partition("\n")[2]
-    card = write_card(job.sample, job.shard.seed, folder)
-    job.programs.run(["DelphesHepMC2", card, EVENTS_FILE, HEPMC_FILE], folder)
+    with job.detector() as card:
+        job.programs.run(["DelphesHepMC2", card, EVENTS_FILE, HEPMC_FILE], folder)
     (folder / HEPMC_FILE).unlink()
     return Made(job.count_events(log), _cross_section(job))
 

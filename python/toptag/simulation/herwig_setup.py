@@ -1,7 +1,6 @@
 """Herwig's own environment, created on first use: it cannot be installed beside Delphes."""
 
 import fcntl
-import os
 import re
 import shutil
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from toptag._base import Error
 from toptag.progress import progress_bar
-from toptag.simulation.programs import Programs, find_program
+from toptag.simulation.programs import Programs, cache_folder, find_program
 
 PACKAGE = "herwig=7.3.0"
 # Herwig's default PDFs are a download. Pythia's default is at hand, and makes the showers differ
@@ -65,11 +64,10 @@ class Herwig:
 
 
 def installed_herwig(programs: Programs) -> Herwig:
-    cache = Path(os.environ.get("TOPTAG_CACHE") or Path.home() / ".cache" / "toptag").absolute()
+    cache = cache_folder()
     herwig = Herwig(cache / PACKAGE.replace("=", "-"))
     ready = herwig.home / "ready"
     if not ready.exists():
-        cache.mkdir(parents=True, exist_ok=True)
         with (cache / "herwig.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not ready.exists():

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from toptag._base import Error
+from toptag.installation import FOLDERS
 
 LOG_LINES = 12
 # The programs report every few seconds, or every few minutes in a very large shard.
@@ -25,6 +26,30 @@ def find_program(name: str) -> Path:
             "of environment.yml from conda-forge."
         )
     return Path(found)
+
+
+def simulator() -> str:
+    """toptag's own program, which runs Pythia."""
+    program = FOLDERS["lib"] / "toptag-simulate"
+    if not program.exists():
+        raise Error(
+            "This toptag was built without Pythia and Delphes. Install pythia8 and delphes from "
+            "conda-forge, and then toptag again."
+        )
+    return str(program)
+
+
+def cache_folder(name: str = "") -> Path:
+    """A folder for what is made on first use and then kept."""
+    folder = Path(os.environ.get("TOPTAG_CACHE") or Path.home() / ".cache" / "toptag", name)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as problem:
+        raise Error(
+            f"{folder}: cannot be created ({problem.strerror}). "
+            "Set TOPTAG_CACHE to a folder that you can write to."
+        ) from None
+    return folder.absolute()
 
 
 def failure(problem: str, log: str) -> Error:

@@ -1,13 +1,10 @@
 """One shard of Pythia 8 + Delphes."""
 
-from toptag._base import Error
-from toptag.installation import FOLDERS
-from toptag.simulation.detector import write_card
 from toptag.simulation.matching import Matching
+from toptag.simulation.programs import simulator
 from toptag.simulation.sample import Sample, Shard
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
-PROGRAM = FOLDERS["lib"] / "toptag-simulate"
 QCD_CHANNELS = ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
 
 
@@ -90,13 +87,9 @@ def commands(sample: Sample, shard: Shard) -> str:
 
 
 def simulate(job: ShardJob) -> Made:
-    if not PROGRAM.exists():
-        raise Error(
-            "This toptag was built without Pythia and Delphes. Install pythia8 and delphes from "
-            "conda-forge, and then toptag again."
-        )
+    program = simulator()
     (job.folder / "pythia.cmnd").write_text(commands(job.sample, job.shard))
-    card = write_card(job.sample, job.shard.seed, job.folder)
-    command = [str(PROGRAM), card, "pythia.cmnd", EVENTS_FILE, str(job.compression)]
-    log = job.generate(command, r"toptag events (\d+)")
+    with job.detector() as card:
+        command = [program, card, "pythia.cmnd", EVENTS_FILE, str(job.compression)]
+        log = job.generate(command, r"toptag events (\d+)")
     return Made(job.count_events(log), float(log.rpartition("toptag picobarn")[2].split()[0]))

@@ -1,9 +1,10 @@
-# Evaluates a Delphes card as Delphes does, and prints which files it reads.
+# Evaluates a Delphes card as Delphes does, and prints which files it reads and its pile-up.
 #
 # Usage: tclsh read_card.tcl CARD
 # Each line of output has fields separated by tabs:
 #   source NAME                  a file that is sourced
 #   input MODULE::PARAMETER NAME a file that a running module opens
+#   merger MODULE MEAN           a running module that adds this many collisions on average
 #   error MESSAGE                why the card cannot be evaluated
 
 # The parameters that name a file, with Delphes' defaults, by the module's class.
@@ -45,6 +46,9 @@ proc value {variable default} {
 proc report_inputs {module} {
   if {![info exists ::classes($module)]} return
   if {![dict exists $::file_parameters $::classes($module)]} return
+  if {[string match PileUpMerger* $::classes($module)]} {
+    report merger $module [expr {double([value ${module}::MeanPileUp 10])}]
+  }
   dict for {parameter default} [dict get $::file_parameters $::classes($module)] {
     # A resolution comes from a file only where it has no formula.
     if {[regsub {ResolutionFile$} $parameter ResolutionFormula formula]} {

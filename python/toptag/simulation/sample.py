@@ -1,13 +1,15 @@
 """What to simulate, and how it is divided into independently seeded shards."""
 
 import math
+import warnings
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import get_args
 
 from toptag._base import Error
 from toptag.arguments import Process, Shower, Window, checked_window
-from toptag.simulation.delphes_card import DelphesCard
+from toptag.simulation.delphes_card import DelphesCard, Merger
 from toptag.simulation.lhe import LheFile
 
 HERWIG_PROCESSES = ("top", "qcd")
@@ -16,12 +18,23 @@ DEFAULT_ENERGY = 14.0
 MAX_ENERGY = 150.0
 # In GeV: a window that ends here or below holds no fat jet, and was given in TeV.
 MIN_WINDOW_END = 20.0
+# The most that is planned for any collider, the FCC-hh.
+MAX_PILE_UP = 1000
 MAX_SHARDS = 1000
 # Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
 SEED_COUNT = 900_000
 
 # Radiation moves a jet's pT off the hard process's, so the hard range overhangs the jet window.
 HARD_RANGE_FACTORS = (0.8, 1.3)
+
+
+def checked_pile_up(mean: object) -> float:
+    if isinstance(mean, bool) or not isinstance(mean, Real) or not 0 <= float(mean) <= MAX_PILE_UP:
+        raise Error(
+            f"The pile-up {mean!r} is not a number from 0 to {MAX_PILE_UP}. Give the mean number "
+            "of further collisions in an event, such as 50 for the LHC or 200 for the HL-LHC."
+        )
+    return float(mean)
 
 
 @dataclass(frozen=True)
@@ -40,9 +53,15 @@ class Sample:
     """ATLAS or CMS: that card of Delphes, writing only what toptag reads."""
     flat: bool = False
     """Unweighted events that fill a wide pT range about evenly. They suit training alone."""
+    pile_up: float | None = None
+    """The mean number of further collisions in an event. None leaves it to the card."""
     evaluated_card: DelphesCard | None = field(default=None, init=False)
     card_inputs: tuple[tuple[str, Path], ...] = field(default=(), init=False)
     """The card's input files by Tcl variable. Found here, since workers run in other folders."""
+    mergers: tuple[Merger, ...] = field(default=(), init=False)
+    """The detector's pile-up modules, with the means that they are to have."""
+    supplied_mergers: tuple[Merger, ...] = field(default=(), init=False)
+    """Those of them that read toptag's minimum-bias collisions."""
 
     def __post_init__(self) -> None:
         if self.process not in (known := get_args(Process)):
@@ -57,11 +76,50 @@ class Sample:
                 f"were made for. Give --shower {needed}."
             )
         self._check_units()
+        if self.pile_up is not None:
+            self._set(pile_up=checked_pile_up(self.pile_up))
         if self.card is not None:
-            card = DelphesCard.evaluate(self.card.absolute())
-            inputs = tuple((each, card.locate(each, name)) for each, name in card.inputs)
-            object.__setattr__(self, "evaluated_card", card)
-            object.__setattr__(self, "card_inputs", inputs)
+            self._read_card(DelphesCard.evaluate(self.card.absolute()))
+        elif self.pile_up:
+            mergers = (Merger("PileUpMerger", self.pile_up),)  # That of cards/pile_up.tcl.
+            self._set(mergers=mergers, supplied_mergers=mergers)
+
+    def _set(self, **fields: object) -> None:
+        for name, value in fields.items():
+            object.__setattr__(self, name, value)
+
+    def _read_card(self, card: DelphesCard) -> None:
+        mergers, names = card.mergers, dict(card.inputs)
+        if self.pile_up and not mergers:
+            raise Error(
+                f"{self.card}: the card runs no PileUpMerger, so it cannot add pile-up. Give a "
+                "card that does, such as delphes_card_CMS_PileUp.tcl, or no card at all."
+            )
+        if self.pile_up and len(mergers) > 1:
+            raise Error(
+                f"{self.card}: the card runs {len(mergers)} pile-up mergers, so one mean is "
+                "ambiguous. Set each MeanPileUp in the card, and leave the pile-up option out."
+            )
+        if self.pile_up is not None:
+            mergers = tuple(Merger(each.name, self.pile_up) for each in mergers)
+        supplied = tuple(
+            each
+            for each in mergers
+            if each.file_variable in names  # A PileUpMergerPythia8 makes its own collisions.
+            and (self.pile_up is not None or not card.candidates(names[each.file_variable]))
+        )
+        for each in supplied:
+            name = names.pop(each.file_variable)
+            if self.pile_up is None and each.mean:
+                warnings.warn(
+                    f"{self.card}: its PileUpFile, {name}, was not found, so toptag supplies "
+                    "minimum-bias collisions of its own.",
+                    stacklevel=1,
+                )
+        inputs = tuple((each, card.locate(each, name)) for each, name in names.items())
+        self._set(
+            evaluated_card=card, card_inputs=inputs, mergers=mergers, supplied_mergers=supplied
+        )
 
     def _check_units(self) -> None:
         if not 0 < self.energy <= MAX_ENERGY:
@@ -84,6 +142,10 @@ class Sample:
             )
 
     @property
+    def mean_pile_up(self) -> float:
+        return sum(merger.mean for merger in self.mergers)
+
+    @property
     def label(self) -> str:
         """For `extract`: all but tops is background."""
         return "top" if self.process == "top" else "qcd"
@@ -98,6 +160,11 @@ class Sample:
 class Shard:
     seed: int
     events: int
+
+    @property
+    def index(self) -> int:
+        """Its place in its sample."""
+        return (self.seed - 1) % MAX_SHARDS
 
 
 def shard_seed(seed: int, index: int) -> int:

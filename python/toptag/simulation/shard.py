@@ -1,11 +1,14 @@
 """One shard's work, as each shower receives it."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from toptag.extensions import needs_root
+from toptag.simulation.detector import PILE_UP_FILE, write_card
+from toptag.simulation.minimum_bias import block_numbers, write_collisions
 from toptag.simulation.programs import Programs, failure
 from toptag.simulation.sample import Sample, Shard
 
@@ -33,6 +36,16 @@ class ShardJob:
     programs: Programs
     compression: int = ZLIB
     advance: Callable[[int], None] = lambda _: None
+
+    @contextmanager
+    def detector(self) -> Iterator[str]:
+        """The path of the Delphes card to run, whose pile-up file lasts as long as this block."""
+        collisions = self.folder / PILE_UP_FILE
+        if supplied := self.sample.supplied_mergers:
+            numbers = block_numbers(self.shard, sum(merger.mean for merger in supplied))
+            write_collisions(collisions, self.sample.energy, numbers, self.programs)
+        yield write_card(self.sample, self.shard.seed, self.folder)
+        collisions.unlink(missing_ok=True)
 
     def generate(
         self, command: Sequence[str], counter: str, environment: Mapping[str, str] | None = None

@@ -27,6 +27,7 @@ from toptag.studies.card_values import (
     FolderName,
     Integer,
     OneOrMore,
+    PileUp,
     Radius,
     Section,
     Seed,
@@ -75,14 +76,16 @@ class MixturePart(Section):
     jets: Count
     detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
     mpi: bool = False
+    pile_up: PileUp = 0
 
     @property
     def name(self) -> str:
-        return f"mixture {self.process} {self.detector}{' MPI' * self.mpi}"
+        pile_up = f" pile-up {self.pile_up:g}" * bool(self.pile_up)
+        return f"mixture {self.process} {self.detector}{' MPI' * self.mpi}{pile_up}"
 
     def sample(self, pt: tuple[float, float], energy: float) -> Sample:
         stock = None if self.detector == "toptag" else self.detector
-        return Sample(self.process, pt, None, self.mpi, energy, stock_detector=stock, flat=True)
+        return Sample(self.process, pt, None, self.mpi, energy, stock_detector=stock, flat=True, pile_up=self.pile_up)
 
 
 class Imported(Section):
@@ -175,11 +178,12 @@ class Bin(Section):
 class Simulation(Section):
     energy: PositiveFloat = DEFAULT_ENERGY
     mpi: bool = False
+    pile_up: PileUp | None = None
     card: File | None = None
     shard_events: Annotated[Integer, Field(ge=100)] = 5000
 
     def sample(self, process: str, pt: tuple[float, float], shower: str = "pythia") -> Sample:
-        return Sample(process, pt, self.card, self.mpi, self.energy, shower)
+        return Sample(process, pt, self.card, self.mpi, self.energy, shower, pile_up=self.pile_up)
 
 
 class TruthScan(Section):

@@ -22,6 +22,7 @@ from toptag._base import (
     default_tagger,
 )
 from toptag.arguments import checked_window, expand_paths
+from toptag.simulation.sample import checked_pile_up
 from toptag.taggers.variants import variant_named
 
 
@@ -104,6 +105,7 @@ Window = Annotated[
 ]
 Windows = Annotated[list[Window], BeforeValidator(_windows)]
 Radius = Annotated[float, Field(ge=MIN_RADIUS, le=MAX_RADIUS)]
+PileUp = Annotated[float, BeforeValidator(_as_value_error(lambda mean, _: checked_pile_up(mean)))]
 TaggerName = Annotated[
     str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
 ]

@@ -11,6 +11,9 @@ SECONDS_PER_EVENT = {
 SECONDS_PER_EXTRACTION = 0.00025
 SECONDS_TO_START = {"pythia": 1, "herwig": 6}
 MPI_FACTOR = 3
+# What each pile-up collision adds to an event.
+SECONDS_PER_COLLISION = 0.0005
+SCRATCH_BYTES_PER_COLLISION = 8000
 FLAT_YIELD = 1.8
 BYTES_PER_JET = 1250
 SCRATCH_BYTES_PER_EVENT = {
@@ -53,8 +56,10 @@ def simulation(
     each = busy * (
         SECONDS_PER_EVENT[sample.shower][sample.label] + max(radii, 1) * SECONDS_PER_EXTRACTION
     )
+    each += sample.mean_pile_up * SECONDS_PER_COLLISION
     seconds = left * (SECONDS_TO_START[sample.shower] + events * each)
     scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.label]
+    scratch += round(events * sample.mean_pile_up * SCRATCH_BYTES_PER_COLLISION)
     return Cost(name, steps, left, seconds, busy * jets * BYTES_PER_JET, scratch * bool(left))
 
 

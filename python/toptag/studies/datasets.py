@@ -76,9 +76,11 @@ class Simulated:
         mixed = [sample.stock_detector, "flat"] if sample.flat else []
         # Shards without this mark took the quarks of Herwig's tops after the shower's recoil.
         truth = ["quarks before recoil"] * (sample.shower == "herwig" and sample.label == SIGNAL)
+        is_set = sample.supplied_mergers or (sample.mergers and sample.pile_up is not None)
+        pile_up = ["pile-up", sample.mean_pile_up] if is_set else []
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth,
+            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up,
         )  # fmt: skip
         self.steps()
 

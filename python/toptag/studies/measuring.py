@@ -36,7 +36,8 @@ class MeasuredBin:
 
 
 def _is_paper_s(simulation: Simulation) -> bool:
-    return (simulation.energy, simulation.mpi, simulation.card) == (DEFAULT_ENERGY, False, None)
+    is_changed = simulation.mpi or simulation.pile_up or simulation.card
+    return simulation.energy == DEFAULT_ENERGY and not is_changed
 
 
 def _score(
