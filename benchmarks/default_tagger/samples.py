@@ -34,7 +34,9 @@ SETTINGS = {
     "stock ATLAS": Setting(EACH_CARD, "ATLAS"),
     "stock CMS": Setting(EACH_CARD, "CMS"),
     "toptag's card, MPI": Setting({"top": 5000, "qcd": 25_000}, mpi=True),
-    "stock ATLAS_PileUp, MPI": Setting({"top": 700, "qcd": 1400}, mpi=True, pile_up=50, card="ATLAS_PileUp"),
+    "stock ATLAS_PileUp, MPI": Setting(
+        {"top": 700, "qcd": 1400}, mpi=True, pile_up=50, card="ATLAS_PileUp"
+    ),
 }
 
 
@@ -42,7 +44,13 @@ def source(name: str, process: str) -> Simulated:
     setting = SETTINGS[name]
     card = stock_card(setting.card) if setting.card else None
     sample = Sample(
-        process, WINDOW, card, setting.mpi, stock_detector=setting.stock_detector, flat=True, pile_up=setting.pile_up
+        process,
+        WINDOW,
+        card,
+        setting.mpi,
+        stock_detector=setting.stock_detector,
+        flat=True,
+        pile_up=setting.pile_up,
     )
     extraction = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
     events = 400 if setting.pile_up else 3000

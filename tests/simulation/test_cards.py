@@ -12,6 +12,7 @@ from toptag.simulation.detector import card_files, stock_card, write_card
 from toptag.simulation.sample import Sample
 
 WINDOW = (550, 650)
+BEAM_LINE = "module Hector H {set BeamLineFile beam.tfs}\nadd ExecutionPath H"
 PILE_UP = """
 set ExecutionPath {PileUp Writer}
 module PileUpMerger PileUp {
@@ -86,8 +87,8 @@ def test_a_resolution_with_a_formula_needs_no_file(tmp_path):
         ("nonsense", 'invalid command name "nonsense"'),
         ('source "gone.tcl"', "gone.tcl.*no such file"),
         ("source card.tcl", "too many nested"),
-        (PILE_UP, r"soft events.pileup \(PileUp::PileUpFile\) is neither in the working directory"),
-        (PILE_UP.replace('"soft', '"/nowhere/soft'), "does not exist"),
+        (BEAM_LINE, r"beam.tfs \(H::BeamLineFile\) is neither in the working directory"),
+        (BEAM_LINE.replace("beam.tfs", "/nowhere/beam.tfs"), "does not exist"),
     ],
 )
 def test_bad_cards_are_refused_before_anything_runs(tmp_path, text, message):

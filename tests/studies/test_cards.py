@@ -9,6 +9,7 @@ from toptag.metrics.estimate import Estimate
 from toptag.report.table import Table
 from toptag.report.table_files import write_table
 from toptag.studies.card import read_card
+from toptag.studies.plan import StudyPlan
 
 STUDIES = ROOT / "benchmarks" / "studies"
 SMOKE = (STUDIES / "smoke.toml").read_text()
@@ -41,6 +42,7 @@ SMOKE = (STUDIES / "smoke.toml").read_text()
         ("0.6, 0.8", "0.6, 8.0", r"truth_scan.radii\[2\]"),
         ("[simulation]", '[cluster]\nkind = "scheduler"\n[simulation]', "needs 'address'"),
         ("[simulation]", "[simulation", "TOML"),
+        ("[simulation]", "[simulation]\npile_up = true", "simulation.pile_up: .*0 to 1000"),
         ("[[bins]]", '[[bins]]\nstart = "300-500_R0.8"', "no earlier bin is named"),
         ("[[bins]]", "[[bins]]\nmixture = true", "give 'test' and no 'train'"),
         ("[simulation]", '[[mixture]]\nprocess = "top"\njets = 5\n[simulation]', "go together"),
@@ -162,3 +164,24 @@ def test_the_paper_s_values_go_to_their_own_set_up():
 def test_columns_with_one_heading_are_all_written(tmp_path):
     write_table(Table("Radii", ["R", "paper", "paper"], [["0.8", "1,298", "274"]]), tmp_path / "t")
     assert (tmp_path / "t.csv").read_text().splitlines() == ["R,paper,paper", "0.8,1298,274"]
+
+
+def test_pile_up_reaches_the_samples_and_renames_only_their_steps(tmp_path):
+    def datasets(text):
+        (tmp_path / "card.toml").write_text(text)
+        return StudyPlan(read_card(tmp_path / "card.toml"), tmp_path).datasets()
+
+    plain, none, some, more = (
+        datasets(SMOKE.replace("[simulation]", f"[simulation]\n{line}"))
+        for line in ("", "pile_up = 0", "pile_up = 50", "pile_up = 200")
+    )
+    assert [each.key for each in plain] == [each.key for each in none]
+    assert len({each.key for each in plain + some + more}) == 3 * len(plain)
+    assert {each.sample.mean_pile_up for each in some} == {50}
+    assert some[0].seed == plain[0].seed
+
+    part = '[[mixture]]\nprocess = "top"\njets = 5\ndetector = "CMS"\npile_up = 140\n'
+    mixed = datasets((STUDIES / "swift.toml").read_text() + part)
+    assert [each.name for each in mixed if each.sample.mean_pile_up == 140] == [
+        "mixture top CMS pile-up 140"
+    ]

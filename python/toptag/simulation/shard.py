@@ -1,5 +1,6 @@
 """One shard's work, as each shower receives it."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,8 @@ LHE_FILE = "events.lhe"
 ZLIB, LZ4 = 101, 401
 # A shower may fail on an event of an LHE file, which cannot be drawn again.
 LHE_LOSS = 0.02
+# The stock ATLAS and CMS detectors end at 5. Pile-up beyond this would only cost time.
+STOCK_MAX_ETA = 5.2
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,8 @@ class ShardJob:
         collisions = self.folder / PILE_UP_FILE
         if supplied := self.sample.supplied_mergers:
             numbers = block_numbers(self.shard, sum(merger.mean for merger in supplied))
-            write_collisions(collisions, self.sample.energy, numbers, self.programs)
+            max_eta = math.inf if self.sample.card else STOCK_MAX_ETA
+            write_collisions(collisions, self.sample.energy, numbers, max_eta, self.programs)
         yield write_card(self.sample, self.shard.seed, self.folder)
         collisions.unlink(missing_ok=True)
 

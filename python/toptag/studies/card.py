@@ -85,7 +85,16 @@ class MixturePart(Section):
 
     def sample(self, pt: tuple[float, float], energy: float) -> Sample:
         stock = None if self.detector == "toptag" else self.detector
-        return Sample(self.process, pt, None, self.mpi, energy, stock_detector=stock, flat=True, pile_up=self.pile_up)
+        return Sample(
+            self.process,
+            pt,
+            None,
+            self.mpi,
+            energy,
+            stock_detector=stock,
+            flat=True,
+            pile_up=self.pile_up,
+        )
 
 
 class Imported(Section):
