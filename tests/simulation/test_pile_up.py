@@ -157,5 +157,5 @@ def test_jobs_share_a_block_without_hard_collisions(tmp_path, monkeypatch):
     assert 1 < np.hypot(px, py).max() <= 2
     assert 300 < np.abs(pz).max() <= 450
     block.write_bytes(one[:-100])
-    with pytest.raises(toptag.Error, match="damaged. Delete the file"):
+    with pytest.raises(toptag.Error, match=r"damaged\. Delete the file"):
         write("c")

@@ -180,8 +180,8 @@ def test_pile_up_reaches_the_samples_and_renames_only_their_steps(tmp_path):
     assert {each.sample.mean_pile_up for each in some} == {50}
     assert some[0].seed == plain[0].seed
 
-    part = '[[mixture]]\nprocess = "top"\njets = 5\ndetector = "CMS"\npile_up = 140\n'
-    mixed = datasets((STUDIES / "swift.toml").read_text() + part)
+    part = 'mixture = [{ process = "top", jets = 5, detector = "CMS", pile_up = 140 },'
+    mixed = datasets((STUDIES / "swift.toml").read_text().replace("mixture = [", part))
     assert [each.name for each in mixed if each.sample.mean_pile_up == 140] == [
         "mixture top CMS pile-up 140"
     ]
