@@ -1,11 +1,15 @@
 """One shard's work, as each shower receives it."""
 
+import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from toptag.extensions import needs_root
+from toptag.simulation.detector import PILE_UP_FILE, write_card
+from toptag.simulation.minimum_bias import block_numbers, write_collisions
 from toptag.simulation.programs import Programs, failure
 from toptag.simulation.sample import Sample, Shard
 
@@ -15,6 +19,8 @@ LHE_FILE = "events.lhe"
 ZLIB, LZ4 = 101, 401
 # A shower may fail on an event of an LHE file, which cannot be drawn again.
 LHE_LOSS = 0.02
+# The stock ATLAS and CMS detectors end at 5. Pile-up beyond this would only cost time.
+STOCK_MAX_ETA = 5.2
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,17 @@ class ShardJob:
     programs: Programs
     compression: int = ZLIB
     advance: Callable[[int], None] = lambda _: None
+
+    @contextmanager
+    def detector(self) -> Iterator[str]:
+        """The path of the Delphes card to run, whose pile-up file lasts as long as this block."""
+        collisions = self.folder / PILE_UP_FILE
+        if supplied := self.sample.supplied_mergers:
+            numbers = block_numbers(self.shard, sum(merger.mean for merger in supplied))
+            max_eta = math.inf if self.sample.card else STOCK_MAX_ETA
+            write_collisions(collisions, self.sample.energy, numbers, max_eta, self.programs)
+        yield write_card(self.sample, self.shard.seed, self.folder)
+        collisions.unlink(missing_ok=True)
 
     def generate(
         self, command: Sequence[str], counter: str, environment: Mapping[str, str] | None = None
