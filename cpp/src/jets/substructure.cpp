@@ -16,7 +16,7 @@ double ratio(double numerator, double denominator) {
 std::array<double, simd::max_axes + 1> subjettiness(std::span<const Particle> particles) {
   std::array<double, simd::max_axes + 1> tau{};
   const PointColumns columns(particles);
-  KtClustering clustering(particles, /*radius=*/1000);
+  KtClustering clustering(particles, KtClustering::no_beam);
   while (clustering.active_count() > 1) {
     clustering.step();
     const std::size_t count = clustering.active_count();

@@ -5,10 +5,24 @@
 namespace toptag {
 namespace {
 
+using simd::padding;
+
 static_assert(max_event_constituents < simd::index_mask);
 
-// A removed cluster is too far to be a neighbour and too hard to be next.
-constexpr double far_away = 1e9, too_hard = 1e200;
+// An empty slot is too far to be a neighbour, and too heavy to be next.
+constexpr double far_away = 1e9, too_heavy = 1e200;
+// Fewer clusters are searched sooner than one more strip is opened.
+constexpr std::size_t clusters_a_strip = 48;
+// The outermost strips take whatever lies beyond.
+constexpr double max_strip_rap = 5;
+
+constexpr simd::Neighbours empty_block = [] {
+  simd::Neighbours block{};
+  std::ranges::fill(block.rap, far_away);
+  std::ranges::fill(block.weight, too_heavy);
+  std::ranges::fill(block.nearest, 1);
+  return block;
+}();
 
 double with_index(double value, std::int64_t index) {
   return std::bit_cast<double>((std::bit_cast<std::int64_t>(value) & ~simd::index_mask) | index);
@@ -18,78 +32,139 @@ std::size_t index_of(double indexed) {
   return std::bit_cast<std::int64_t>(indexed) & simd::index_mask;
 }
 
+void copy_slot(const simd::Neighbours& from, std::size_t i, simd::Neighbours& to, std::size_t j) {
+  to.rap[j] = from.rap[i];
+  to.phi[j] = from.phi[i];
+  to.weight[j] = from.weight[i];
+  to.nearest[j] = from.nearest[i];
+  to.index[j] = from.index[i];
+}
+
 }  // namespace
 
-KtClustering::KtClustering(std::span<const Particle> particles, double radius)
-    : beam_(with_index(radius * radius, simd::index_mask)),
+KtClustering::KtClustering(std::span<const Particle> particles, double radius, Algorithm algorithm)
+    : algorithm_(algorithm),
+      beam_(std::nextafter(with_index(radius * radius, 0), 0)),
       active_count_(particles.size()),
-      momenta_(particles.size()),
-      merged_into_(particles.size()),
-      rap_(simd::padded(particles.size()), far_away),
-      phi_(rap_.size()),
-      pt2_(rap_.size(), too_hard),
-      nearest_(rap_.size(), beam_) {
+      clusters_(particles.size()) {
+  lay_out_strips(particles, radius);
   for (std::size_t i = 0; i < particles.size(); ++i) {
-    momenta_[i] = particles[i].p;
-    merged_into_[i] = i;
+    clusters_[i].p = particles[i].p;
+    clusters_[i].merged_into = i;
     place(i, particles[i].axis());
   }
 }
 
-void KtClustering::remove(std::size_t index) {
-  rap_[index] = far_away;
-  pt2_[index] = too_hard;
-  nearest_[index] = beam_;
+void KtClustering::lay_out_strips(std::span<const Particle> particles, double radius) {
+  double low = max_strip_rap, high = -max_strip_rap;
+  for (const Particle& particle : particles) {
+    low = std::min<double>(low, particle.stored.eta);
+    high = std::max<double>(high, particle.stored.eta);
+  }
+  lowest_rap_ = std::max(low, -max_strip_rap);
+  const double range = std::min(high, max_strip_rap) - lowest_rap_;
+  const double fitting = std::floor(range / (radius * 1.001));
+  const double count = std::min<double>(fitting, particles.size() / clusters_a_strip);
+  if (count > 3) strips_a_rap_ = count / range;
+  strips_.resize(count > 3 ? count : 1, {.closest = too_heavy});
+  for (Strip& strip : strips_) {
+    strip.blocks.reserve(particles.size() / strips_.size() / padding + 1);
+  }
 }
 
-simd::Closest KtClustering::offer(std::size_t index, Axis at) {
-  return simd::kernels().offer_neighbour(
-      {rap_.data(), phi_.data(), pt2_.data(), nearest_.data(), momenta_.size()}, at, index);
+std::size_t KtClustering::strip_at(double rap) const {
+  return std::clamp<double>((rap - lowest_rap_) * strips_a_rap_, 0, strips_.size() - 1);
 }
 
-// Enters a cluster into a free slot, and finds the cluster that acts next.
+double KtClustering::weight(const FourVector& p) const {
+  if (algorithm_ == Algorithm::cambridge_aachen) return 1;
+  return algorithm_ == Algorithm::kt ? p.pt2() : 1 / p.pt2();
+}
+
+// Returns the indexed squared distance to the strip's nearest cluster.
+double KtClustering::offer(Strip& strip, std::size_t index, Axis at) {
+  const simd::Closest found = kernels_.offer_neighbour(strip.blocks.data(), strip.count, at, index);
+  strip.closest = found.pair;
+  return found.neighbour;
+}
+
 void KtClustering::place(std::size_t index, Axis at) {
-  const simd::Closest found = offer(index, at);
-  rap_[index] = at.rap;
-  phi_[index] = at.phi;
-  pt2_[index] = momenta_[index].pt2();
-  nearest_[index] = std::min(found.neighbour, beam_);
-  closest_ = index_of(std::min(found.pair, with_index(pt2_[index] * nearest_[index], index)));
+  const std::size_t own = strip_at(at.rap), end = std::min(own + 2, strips_.size());
+  double nearest = beam_;
+  for (std::size_t i = own - (own > 0); i < end; ++i) {
+    nearest = std::min(nearest, offer(strips_[i], index, at));
+  }
+  Strip& strip = strips_[own];
+  Entry& cluster = clusters_[index];
+  cluster.axis = at;
+  cluster.strip = own;
+  cluster.slot = strip.count++;
+  if (cluster.slot == strip.blocks.size() * padding) strip.blocks.push_back(empty_block);
+  simd::Neighbours& block = strip.blocks[cluster.slot / padding];
+  const std::size_t lane = cluster.slot % padding;
+  block.rap[lane] = at.rap;
+  block.phi[lane] = at.phi;
+  block.weight[lane] = weight(cluster.p);
+  block.nearest[lane] = nearest;
+  block.index[lane] = index;
+  strip.closest = std::min(strip.closest, with_index(block.weight[lane] * nearest, index));
 }
 
-void KtClustering::step() {
-  // A recorded neighbour may have moved or gone. Its distance is then still a lower bound, so it
-  // needs renewing only once it comes out on top.
-  std::size_t other;
-  while ((other = index_of(nearest_[closest_])) != simd::index_mask &&
-         with_index(squared_distance(axis(closest_), axis(other)), other) != nearest_[closest_]) {
-    const Axis at = axis(closest_);
-    remove(closest_);
-    place(closest_, at);
+// The strip's `closest` is wrong until its next offer.
+void KtClustering::remove(std::size_t index) {
+  Entry& cluster = clusters_[index];
+  Strip& strip = strips_[cluster.strip];
+  const std::size_t slot = cluster.slot, last = --strip.count;
+  simd::Neighbours& block = strip.blocks[last / padding];
+  clusters_[block.index[last % padding]].slot = slot;
+  copy_slot(block, last % padding, strip.blocks[slot / padding], slot % padding);
+  copy_slot(empty_block, 0, block, last % padding);
+  cluster.axis.rap = far_away;
+}
+
+KtClustering::Step KtClustering::step() {
+  for (;;) {
+    double closest = too_heavy;
+    for (const Strip& strip : strips_) closest = std::min(closest, strip.closest);
+    const std::size_t index = index_of(closest);
+    const Entry& cluster = clusters_[index];
+    Strip& strip = strips_[cluster.strip];
+    const double nearest = strip.blocks[cluster.slot / padding].nearest[cluster.slot % padding];
+    const std::size_t other = index_of(nearest);
+    const Axis at = cluster.axis;
+    remove(index);
+    if (other == simd::index_mask) {
+      offer(strip, 0, {-far_away, 0});
+      --active_count_;
+      return {index, index};
+    }
+    // A recorded neighbour may have moved or gone. Its distance is then still a lower bound, so it
+    // needs renewing only once it comes out on top.
+    if (with_index(squared_distance(at, clusters_[other].axis), other) != nearest) {
+      place(index, at);
+      continue;
+    }
+    remove(other);
+    const std::size_t kept = std::min(index, other), gone = std::max(index, other);
+    clusters_[gone].merged_into = kept;
+    clusters_[kept].p = clusters_[kept].p + clusters_[gone].p;
+    // The sum's rapidity lies between its parts', so this offers it to both their strips.
+    place(kept, clusters_[kept].p.axis());
+    --active_count_;
+    return {kept, gone};
   }
-  --active_count_;
-  remove(closest_);
-  if (other == simd::index_mask) {
-    closest_ = index_of(offer(0, {-far_away, 0}).pair);
-    return;
-  }
-  remove(other);
-  const std::size_t kept = std::min(closest_, other), gone = std::max(closest_, other);
-  merged_into_[gone] = kept;
-  momenta_[kept] = momenta_[kept] + momenta_[gone];
-  place(kept, momenta_[kept].axis());
 }
 
 std::vector<Axis> KtClustering::active_axes() const {
   std::vector<Axis> axes;
-  for (std::size_t i = 0; i < momenta_.size(); ++i) {
-    if (rap_[i] != far_away) axes.push_back(axis(i));
+  for (const Entry& cluster : clusters_) {
+    if (cluster.axis.rap != far_away) axes.push_back(cluster.axis);
   }
   return axes;
 }
 
 std::size_t KtClustering::cluster_of(std::size_t particle) const {
-  while (merged_into_[particle] != particle) particle = merged_into_[particle];
+  while (clusters_[particle].merged_into != particle) particle = clusters_[particle].merged_into;
   return particle;
 }
 

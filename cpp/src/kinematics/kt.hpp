@@ -7,35 +7,63 @@
 
 namespace toptag {
 
-/// Stepwise kT clustering (E-scheme) of one jet's constituents.
+/// Stepwise clustering (E-scheme) by an algorithm of the kT family.
 ///
-/// It gives FastJet's result. At these sizes FastJet's time goes into bookkeeping, which a
-/// vectorised search for nearest neighbours does without.
+/// It gives FastJet's result. Up to some thousand particles FastJet's time goes into bookkeeping,
+/// which a vectorised search for nearest neighbours does without. Of distances that are equal to
+/// 1e-11, that of the earlier particle counts as the smaller, on every instruction set.
 class KtClustering {
  public:
-  KtClustering(std::span<const Particle> particles, double radius);
+  enum class Algorithm { kt, cambridge_aachen, antikt };
+  /// Wider than any two directions are apart, so that no cluster retires before the last.
+  static constexpr double no_beam = 1e3;
+
+  /// The cluster `gone` has merged into `kept`, or has retired if the two are one.
+  struct Step {
+    std::size_t kept, gone;
+  };
+
+  KtClustering(std::span<const Particle> particles, double radius,
+               Algorithm algorithm = Algorithm::kt);
 
   /// Merges the closest pair, or retires a cluster that is closer to the beam.
-  void step();
+  Step step();
   std::size_t active_count() const { return active_count_; }
   std::vector<Axis> active_axes() const;
 
   /// A cluster goes by the index of its first particle.
   std::size_t cluster_of(std::size_t particle) const;
-  const FourVector& momentum(std::size_t cluster) const { return momenta_[cluster]; }
+  const FourVector& momentum(std::size_t cluster) const { return clusters_[cluster].p; }
 
  private:
-  Axis axis(std::size_t index) const { return {rap_[index], phi_[index]}; }
-  void remove(std::size_t index);
-  simd::Closest offer(std::size_t index, Axis axis);
-  void place(std::size_t index, Axis axis);
+  struct Entry {
+    FourVector p;
+    Axis axis;
+    std::uint32_t merged_into;
+    std::uint16_t strip, slot;
+  };
+  /// The active clusters in a range of rapidity that is wider than the radius, so that a cluster's
+  /// neighbours lie in at most three strips. They fill its first slots.
+  struct Strip {
+    std::vector<simd::Neighbours> blocks;
+    std::size_t count = 0;
+    double closest;  // As simd::Closest::pair.
+  };
 
-  double beam_;  // The squared radius, indexed as no cluster is.
+  void lay_out_strips(std::span<const Particle> particles, double radius);
+  std::size_t strip_at(double rap) const;
+  double weight(const FourVector& p) const;
+  double offer(Strip& strip, std::size_t index, Axis axis);
+  void place(std::size_t index, Axis axis);
+  void remove(std::size_t index);
+
+  const simd::Kernels& kernels_ = simd::kernels();
+  Algorithm algorithm_;
+  double beam_;  // Just under the squared radius, indexed as no cluster is.
+  double lowest_rap_ = 0, strips_a_rap_ = 0;
   std::size_t active_count_;
-  std::size_t closest_ = 0;
-  std::vector<FourVector> momenta_;
-  std::vector<std::size_t> merged_into_;
-  std::vector<double> rap_, phi_, pt2_, nearest_;
+  std::vector<Entry> clusters_;
+  std::vector<Strip> strips_;
 };
 
 }  // namespace toptag

@@ -43,15 +43,16 @@ struct Points {
 /// A positive double that holds an index in its lowest bits is its own argmin.
 inline constexpr std::int64_t index_mask = 0xffff;
 
-/// The state of a kT clustering. `nearest` holds indexed squared distances.
-struct Neighbours {
-  const double *rap, *phi, *pt2;
-  double* nearest;
-  std::size_t count;
+/// A block of the clusters that a clustering has yet to merge.
+struct alignas(64) Neighbours {
+  double rap[padding], phi[padding];
+  double weight[padding];   ///< The algorithm's power of pT.
+  double nearest[padding];  ///< Indexed squared distance.
+  std::int64_t index[padding];
 };
 struct Closest {
   double neighbour;  ///< Indexed squared distance from the given axis to the closest point.
-  double pair;       ///< Indexed smallest pt2 * nearest.
+  double pair;       ///< Indexed smallest weight * nearest.
 };
 
 inline constexpr int max_axes = 4;
@@ -63,7 +64,7 @@ struct Kernels {
   void (*forest_votes)(const ForestStep* steps, std::size_t step_count, const float* columns,
                        std::size_t count, std::int32_t* votes);
   /// Offers the point `index` at `axis` as a nearest neighbour to all others.
-  Closest (*offer_neighbour)(const Neighbours& state, Axis axis, std::int64_t index);
+  Closest (*offer_neighbour)(Neighbours* blocks, std::size_t count, Axis axis, std::int64_t index);
   /// Moves the axes to a local minimum of the pT-weighted sum of distances, which it returns.
   double (*minimise_axes)(const Points& points, Axis* axes, int axis_count);
   /// The sum over pairs i < j of pt_i pt_j dR_ij^0.2.

@@ -105,18 +105,21 @@ Doubles tenth_root(Doubles x) {
 
 }  // namespace
 
-Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index) {
-  const Neighbours at = state;  // A copy cannot alias the stores.
+Closest offer_neighbour(Neighbours* blocks, std::size_t count, Axis axis, std::int64_t index) {
   Doubles neighbour = broadcast(huge), pair = broadcast(huge);
-  Longs indices = lane_numbers<double>();
-  for (std::size_t first = 0; first < at.count; first += lanes<double>) {
-    const Doubles squared = Offset(load(at.rap + first), load(at.phi + first), axis).squared;
-    const Doubles nearest =
-        smaller(load(at.nearest + first), with_index(squared, broadcast(index)));
-    store(at.nearest + first, nearest);
-    neighbour = smaller(neighbour, with_index(squared, indices));
-    pair = smaller(pair, with_index(nearest * load(at.pt2 + first), indices));
-    indices += lanes<double>;
+  for (Neighbours *block = blocks, *end = blocks + (count + padding - 1) / padding; block < end;
+       ++block) {
+    for (std::size_t first = 0; first < padding; first += lanes<double>) {
+      const Doubles rap = load(block->rap + first) - axis.rap;
+      const auto around = Doubles(Longs(load(block->phi + first) - axis.phi) & INT64_MAX);
+      const Doubles phi = smaller(around, 2 * pi - around), squared = rap * rap + phi * phi;
+      const Doubles nearest =
+          smaller(load(block->nearest + first), with_index(squared, broadcast(index)));
+      store(block->nearest + first, nearest);
+      const Longs indices = load(block->index + first);
+      neighbour = smaller(neighbour, with_index(squared, indices));
+      pair = smaller(pair, with_index(nearest * load(block->weight + first), indices));
+    }
   }
   return {minimum<double>(neighbour), minimum<double>(pair)};
 }

@@ -7,7 +7,7 @@ namespace toptag::simd::TOPTAG_ISA {
 
 void forest_votes(const ForestStep* steps, std::size_t step_count, const float* columns,
                   std::size_t count, std::int32_t* votes);
-Closest offer_neighbour(const Neighbours& state, Axis axis, std::int64_t index);
+Closest offer_neighbour(Neighbours* blocks, std::size_t count, Axis axis, std::int64_t index);
 double minimise_axes(const Points& points, Axis* axes, int axis_count);
 double pair_correlation(const Points& points);
 void convolve(const Convolution& job);
