@@ -104,6 +104,16 @@ def stock_events(store):
 
 
 @pytest.fixture(scope="session")
+def busy_events(store):
+    """The same top events with MPI, by their number of pile-up collisions."""
+    options = {"pt": (600, 700), "events": 80, "seed": 40, "mpi": True}
+    return {
+        count: toptag.generate("top", pile_up=count, output=store / f"busy{count}.root", **options).path
+        for count in (0, 50)
+    }
+
+
+@pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the outside files in ../shared/data, which are not part of toptag")

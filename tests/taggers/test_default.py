@@ -10,7 +10,6 @@ import pytest
 from scipy import stats
 
 import toptag
-from benchmarks.default_tagger.samples import pile_up_card
 from tests.reference.delphes_pythia8 import run_delphes_pythia8
 from tests.support import ROOT, command, flat, friend
 
@@ -133,24 +132,6 @@ def test_a_radius_without_a_default_is_refused(trained, fresh_events, tmp_path):
         toptag.tag(fresh_events["top"], radius=1.0, output=tmp_path / "f.root")
     with pytest.raises(toptag.Error, match="Give only one"):
         toptag.tag(fresh_events["top"], trained("bdt-calo"), radius=1.2, output=tmp_path / "f.root")
-
-
-def test_pile_up_is_refused_until_the_tagger_is_calibrated(tmp_path):
-    options = {"pt": (700, 900), "events": 30, "seed": 1, "mpi": True}
-    calm = toptag.generate("top", output=tmp_path / "mpi.root", **options)
-    card = pile_up_card(tmp_path, events=100)
-    busy = toptag.generate("top", card=card, output=tmp_path / "busy.root", **options)
-    with pytest.raises(toptag.Error, match=r"busy\.root: it has pile-up"):
-        toptag.tag([calm, busy], output=tmp_path / "friends")
-    assert not (tmp_path / "friends").exists()
-
-    tops = toptag.extract(busy, label="top", pt=(400, 2000), output=tmp_path / "tops.root")
-    assert np.median(tops["mass"][tops["contained"]]) > 200
-    own = toptag.calibrate("default", tops, output=tmp_path / "own")
-    assert own.working_points["medium"] < toptag.load("default").working_points["loose"]
-    assert toptag.tag(busy, own, held_out=True, output=tmp_path / "f.root").events == 30
-    with pytest.raises(toptag.Error, match=r"mpi\.root: it has less pile-up"):
-        toptag.tag(calm, own, output=tmp_path / "no.root")
 
 
 def test_it_is_small_and_has_its_card(tmp_path):

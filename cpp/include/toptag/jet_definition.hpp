@@ -30,9 +30,9 @@ struct BTagSource {
   bool is_open() const { return branch == any_branch && bit == any_bit; }
 };
 
-/// What is done to an event that has pile-up. One without is left as it is.
+/// How pile-up is removed.
 enum class PileUp {
-  automatic,  ///< As `puppi` if the file has PUPPI's candidates, and else as `subtract`.
+  automatic,  ///< Only from events that show it: as `puppi` if they can be, else as `subtract`.
   subtract,   ///< Drop the tracks of other collisions, and subtract the neutral pile-up.
   puppi,      ///< Start from PUPPI's candidates, and subtract what they still hold.
   keep

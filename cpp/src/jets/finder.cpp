@@ -1,9 +1,9 @@
 #include "jets/finder.hpp"
 
-#include <format>
 #include <optional>
 
 #include "jets/antikt.hpp"
+#include "jets/checks.hpp"
 #include "jets/pile_up.hpp"
 #include "jets/rho.hpp"
 #include "jets/soft_drop.hpp"
@@ -13,28 +13,13 @@
 namespace toptag {
 namespace {
 
-// Generous for any detector, and small enough that no square overflows.
-constexpr float pt_limit = 1e9, eta_limit = 50, phi_limit = 1e3;
-
-void check_direction(std::string_view what, float pt, float eta, float phi) {
-  if (pt > 0 && pt < pt_limit && std::abs(eta) < eta_limit && std::abs(phi) < phi_limit) return;
-  throw Error(std::format("a {} has the impossible pT {}, eta {}, phi {}", what, pt, eta, phi));
-}
-
 std::vector<Particle> to_particles(std::span<const Constituent> constituents) {
-  if (constituents.size() > max_event_constituents) {
-    throw Error(std::format("{} constituents exceed the limit of {} an event", constituents.size(),
-                            max_event_constituents));
-  }
+  check_count(constituents.size());
   std::vector<Particle> particles;
   particles.reserve(constituents.size());
-  for (Constituent constituent : constituents) {
-    if (constituent.pt == 0) continue;  // It has no direction, and adds nothing to any jet.
-    check_direction("constituent", constituent.pt, constituent.eta, constituent.phi);
-    if (std::abs(constituent.phi) > std::numbers::pi_v<float>) {
-      constituent.phi = std::remainder(double{constituent.phi}, 2 * std::numbers::pi);
-    }
-    particles.emplace_back(constituent);
+  for (const Constituent& constituent : constituents) {
+    // Without pT it has no direction, and adds nothing to any jet.
+    if (constituent.pt != 0) particles.emplace_back(checked(constituent));
   }
   return particles;
 }
@@ -135,7 +120,8 @@ FoundJets search_event(const Event& event, const JetDefinition& definition, bool
   }
   if (found.selected.empty()) return found;
   const float rho = median_rho(cleaned.constituents());
-  const float pile_up = found.had_pile_up ? median_rho(event.view(view)) : 0;
+  // It is positive for every cleaned event, however little that had.
+  const float pile_up = found.had_pile_up ? std::max(median_rho(event.view(view)), 1e-3) : 0;
   for (Jet& jet : found.selected) {
     jet.rho = rho;
     jet.pile_up = pile_up;

@@ -4,22 +4,34 @@
 #include <cmath>
 #include <numbers>
 
-#include "toptag/jet_definition.hpp"
-
 namespace toptag {
 
+using std::numbers::pi;
+
+void PtGrid::add(const Constituent& c) {
+  const double strip = (std::abs(c.eta) - band_.low) / (band_.high - band_.low) * band_.strips;
+  if (!(strip >= 0 && strip < band_.strips && std::isfinite(c.phi) && c.pt > 0)) return;
+  const double around = (std::abs(c.phi) <= pi ? c.phi : std::remainder(c.phi, 2 * pi)) + pi;
+  const int sector = int(around * (sectors / (2 * pi))) % sectors;
+  cells_[(2 * int(strip) + (c.eta < 0)) * sectors + sector] += c.pt;
+}
+
+double PtGrid::density(int place) const {
+  auto cells = cells_;
+  std::nth_element(cells.begin(), cells.begin() + place, cells.begin() + cell_count());
+  return cells[place] / ((band_.high - band_.low) / band_.strips * 2 * pi / sectors);
+}
+
+double PtGrid::median() const {
+  return (density(cell_count() / 2 - 1) + density(cell_count() / 2)) / 2;
+}
+
+double PtGrid::lower_quartile() const { return density(cell_count() / 4); }
+
 double median_rho(std::span<const Constituent> constituents) {
-  using std::numbers::pi;
-  constexpr int strips = 4, sectors = 8;
-  constexpr double strip = 2 * max_abs_eta / strips, sector = 2 * pi / sectors;
-  std::array<double, strips * sectors> cells{};
-  for (const Constituent& c : constituents) {
-    if (!(std::abs(c.eta) < max_abs_eta && std::isfinite(c.phi) && c.pt > 0)) continue;
-    const double around = (std::abs(c.phi) <= pi ? c.phi : std::remainder(c.phi, 2 * pi)) + pi;
-    cells[int((c.eta + max_abs_eta) / strip) * sectors + int(around / sector) % sectors] += c.pt;
-  }
-  std::ranges::sort(cells);
-  return (cells[cells.size() / 2 - 1] + cells[cells.size() / 2]) / 2 / (strip * sector);
+  PtGrid grid;
+  for (const Constituent& constituent : constituents) grid.add(constituent);
+  return grid.median();
 }
 
 }  // namespace toptag

@@ -113,6 +113,14 @@ std::vector<std::string> Manifest::columns() const {
   return names;
 }
 
+std::optional<std::pair<double, double>> Manifest::rho_for(std::int64_t events) const {
+  // Single events vary widely: without pile-up, 1 in 50 with MPI has a rho over 6.
+  constexpr std::int64_t enough_events = 10;
+  constexpr double spread = 9;
+  if (!rho || events >= enough_events) return rho;
+  return std::pair(std::max(rho->first / 2 - spread, 0.0), 1.5 * rho->second + spread);
+}
+
 bool Manifest::reads_btag() const {
   return contains(bdt_inputs, "btag") ||
          (network && network->builder->reads_bjets && definition.btag.exists());

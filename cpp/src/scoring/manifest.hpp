@@ -46,6 +46,8 @@ struct Manifest {
   /// The columns of one value a jet that it reads.
   std::vector<std::string> columns() const;
   bool reads_btag() const;
+  /// The range that the median rho of so many events must lie in, if they are not cleaned.
+  std::optional<std::pair<double, double>> rho_for(std::int64_t events) const;
   /// How jets of another definition would have to be built for it. Empty if they can be scored.
   std::string remedy_for(const JetDefinition& jets) const;
 };

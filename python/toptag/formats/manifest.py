@@ -91,7 +91,7 @@ class Manifest(Record):
     bdt: BdtEntry | None = None
     working_points: dict[str, WorkingPoint] = Field(default_factory=dict)
     rho: tuple[float, float] | None = None
-    """The densities of soft pT, after any cleaning, that the working points hold for."""
+    """The densities of soft pT that the working points hold for, in events that are not cleaned."""
     provenance: dict[str, Any] = Field(default_factory=dict)
     files: dict[str, int] = Field(default_factory=dict)
     """The CRC-32 of each other file in the folder."""

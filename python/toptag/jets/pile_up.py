@@ -11,32 +11,35 @@ from toptag.jets.table import Jets
 # In GeV a unit area. MPI give the median event a rho of 2, and each pile-up collision 0.9 more.
 CLEAN_RHO = 2.0
 RHO_MARGIN, RHO_MARGIN_SHARE = 4.0, 0.2
-JETS_LOOKED_AT = 500
-# The medians of fewer jets scatter so widely that only a gross excess counts.
-ENOUGH_JETS, GROSS_RHO = 20, 25.0
-OUTSKIRTS_LIMIT, GROSS_OUTSKIRTS = 12.0, 40.0
-
-
-def median_rho(jets: Jets) -> float:
-    """That of their events, once cleaned. It is NaN for arrays and for files that lack it."""
-    return float(np.median(jets["rho"])) if "rho" in jets.columns and len(jets) else np.nan
+JETS_LOOKED_AT, ENOUGH_JETS, FEW_JETS = 500, 20, 5
+# For the density in the outskirts of jets. With MPI alone, that of top jets has a median of 4.5,
+# and is over 25 for 7% of them. With 50 collisions, the median is 15 to 50.
+OUTSKIRTS_LIMIT, GROSS_OUTSKIRTS = 12.0, 25.0
 
 
 def were_cleaned(jets: Jets) -> bool:
     return "pile_up" in jets.columns and bool(jets["pile_up"].any())
 
 
+def uncleaned_rho(jets: Jets) -> float:
+    """The median of their events, in which cleaned ones count as clean. NaN if it is unknown."""
+    if "rho" not in jets.columns or not len(jets):
+        return np.nan
+    return float(np.median(np.where(jets["pile_up"] > 0, CLEAN_RHO, jets["rho"])))
+
+
 def hold_pile_up(jets: Jets) -> bool:
-    """Whether pile-up was left in their constituents."""
-    if jets.record.definition.pile_up != "keep" or not len(jets):
+    """Whether pile-up was left in their constituents. Of very few jets, that cannot be told."""
+    if jets.record.definition.pile_up != "keep" or len(jets) < FEW_JETS:
         return False
-    if not np.isnan(rho := median_rho(jets)):
-        return rho > CLEAN_RHO + RHO_MARGIN + GROSS_RHO * (len(jets) < ENOUGH_JETS)
+    if not np.isnan(rho := uncleaned_rho(jets)):
+        return rho > CLEAN_RHO + RHO_MARGIN and len(jets) >= ENOUGH_JETS
     view = jets.record.definition.constituents
     request = Request.of(view, {view: ("pt", "eta", "phi")})
-    sample = next(jets[:JETS_LOOKED_AT].blocks(request, held_rows=0)).jets
-    limit = OUTSKIRTS_LIMIT if len(sample) >= ENOUGH_JETS else GROSS_OUTSKIRTS
-    return bool(np.median(sample.soft_densities()) > limit)
+    densities = next(jets[:JETS_LOOKED_AT].blocks(request, held_rows=0)).jets.soft_densities()
+    if len(densities) < ENOUGH_JETS:
+        return bool(np.quantile(densities, 0.2) > GROSS_OUTSKIRTS)
+    return bool(np.median(densities) > OUTSKIRTS_LIMIT)
 
 
 def treatment(parts: Sequence[Jets]) -> str:
@@ -56,7 +59,7 @@ def rho_range(
     parts: Sequence[Jets], inherited: tuple[float, float] | None
 ) -> tuple[float, float] | None:
     """The densities near those of the parts. Jets that do not say theirs keep the `inherited`."""
-    medians = [median_rho(part) for part in parts if len(part)]
+    medians = [uncleaned_rho(part) for part in parts if len(part)]
     if np.isnan(medians).any():
         return None if any(map(hold_pile_up, parts)) else inherited
     low, high = (max(end(medians) - CLEAN_RHO, 0) for end in (min, max))
@@ -81,11 +84,10 @@ def require_fitting_pile_up(
             f"{jets.path}: these jets hold pile-up, with which the tagger would lose most tops. "
             f"Extract them from their events with --pile-up {setting}, {remedy}"
         )
-    margin = GROSS_RHO * (len(jets) < ENOUGH_JETS)
-    if rho and not np.isnan(found := median_rho(jets)):
-        if not rho[0] - margin <= found <= rho[1] + margin:
-            raise Error(
-                f"{jets.path}: the median rho of these jets is {found:.3g} GeV a unit area, but "
-                f"the tagger holds for {rho[0]:.3g} to {rho[1]:.3g}. Extract them with "
-                f"--pile-up subtract if they have more, {remedy}"
-            )
+    found = uncleaned_rho(jets)
+    if rho and (found < rho[0] or found > rho[1]):
+        raise Error(
+            f"{jets.path}: the events of these jets have a median rho of {found:.3g} GeV a unit "
+            f"area, but the tagger holds for {rho[0]:.3g} to {rho[1]:.3g}. Extract jets from "
+            f"events like its own{', or with --pile-up subtract' * (rho[0] == 0)}, {remedy}"
+        )

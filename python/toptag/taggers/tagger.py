@@ -137,8 +137,8 @@ class Tagger:
         from toptag.jets.pile_up import require_fitting_pile_up
 
         self.check_readable(jets)
-        name = self.folder.path.name
-        require_fitting_pile_up(jets, self.manifest.jets.pile_up, self.manifest.rho, name)
+        rho = self.folder.rho_for(len(jets) // 2)  # An event has about two.
+        require_fitting_pile_up(jets, self.manifest.jets.pile_up, rho, self.folder.path.name)
 
     def check_readable(self, jets: "Jets") -> None:
         """Refuse jets that were not built as the tagger's own, or lack what it reads."""

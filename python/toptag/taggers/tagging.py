@@ -1,6 +1,5 @@
 """`tag`: a friend tree with the scores of each event's fat jets."""
 
-import json
 import os
 import warnings
 from dataclasses import dataclass
@@ -93,7 +92,7 @@ def tag(
             bar.update,
         )
     result = TagSummary(**summary)
-    is_known = all(json.loads(folder.description())["rho"] for folder in folders)
+    is_known = all(folder.rho_for(result.events) for folder in folders)
     if result.uncleaned_events > result.events / 2 and not is_known:
         warnings.warn(
             f"{result.uncleaned_events:,} of the events have pile-up, which was left in, as the "
