@@ -10,8 +10,10 @@ namespace toptag {
 namespace {
 
 // Limits on the lower quartile of the density, in GeV a unit area. At 14 TeV, events with MPI reach
-// 5.5 in all, 2.7 in neutrals and 2.6 in tracks (the highest of 1,300, ATLAS and CMS cards).
-constexpr double total_limit = 10, neutral_limit = 3.5, charged_limit = 4;
+// 5.5 in all, 2.6 in tracks, and 2.7 in central and 4.4 in forward neutrals (the highest of 1,300,
+// on the ATLAS and CMS cards).
+constexpr double total_limit = 10, charged_limit = 4, neutral_limit = 4, forward_limit = 6;
+constexpr EtaBand beyond_tracker{2.5, subtracted_abs_eta, 1};
 
 std::vector<Constituent> without_pile_up(std::span<const Constituent> constituents) {
   std::vector<Constituent> charged, neutral;
@@ -34,17 +36,19 @@ std::vector<Constituent> without_pile_up(std::span<const Constituent> constituen
 }  // namespace
 
 bool has_pile_up(std::span<const Constituent> constituents) {
-  PtGrid all, charged, neutral;
+  PtGrid all, charged, neutral, forward(beyond_tracker);
   bool has_tracks = false;
   for (const Constituent& c : constituents) {
     if (c.from_pile_up) return true;
     all.add(c);
     (c.charge ? charged : neutral).add(c);
+    if (!c.charge) forward.add(c);
     has_tracks |= c.charge != 0;
   }
+  if (all.lower_quartile() > total_limit) return true;
   // Where the card has dropped the tracks of other collisions, the neutrals outweigh the rest.
-  return all.lower_quartile() > total_limit ||
-         (has_tracks && neutral.lower_quartile() > neutral_limit + charged.lower_quartile());
+  const double excess = std::max(neutral.lower_quartile() - neutral_limit, forward.lower_quartile() - forward_limit);
+  return has_tracks && excess > 0 && excess > charged.lower_quartile();
 }
 
 CleanView::CleanView(const Event& event, View view, PileUp treatment) : given_(event.view(view)) {
