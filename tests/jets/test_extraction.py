@@ -90,7 +90,7 @@ def test_leading_keeps_rank_zero(fresh_events, fresh_jets, extract):
 
 def test_btag_source_can_be_chosen(rewritten, fresh_jets, extract):
     assert_same_jets(extract(rewritten("bit_3"), btag_bit=3), fresh_jets[0])
-    assert not extract(rewritten("bit_3"))["btag"].any()
+    assert not extract(rewritten("bit_3"), btag_branch="Jet", btag_bit=0)["btag"].any()
     assert_same_jets(
         extract(rewritten("renamed_jets"), btag_branch="SmallJet"), fresh_jets[0], ["key"]
     )
@@ -125,7 +125,9 @@ def test_plain_uproot_reads_the_file(fresh_jets):
         ("without_Particle", {}, "add Branch Delphes/allParticles Particle GenParticle"),
         ("without_Tower", {"constituents": "both"}, "add Branch Calorimeter/towers Tower Tower"),
         ("without_EFlowPhoton", {}, "add Branch ECal/eflowPhotons EFlowPhoton Tower"),
-        ("renamed_jets", {}, "one of: SmallJet, none"),
+        ("renamed_jets", {}, "--btag-branch SmallJet --btag-bit 0"),
+        ("renamed_jets", {"btag_branch": "Jet"}, "one of: SmallJet, none"),
+        ("bit_3", {}, "never set.*--btag-branch Jet --btag-bit 3"),
         ("unsplit", {}, "split level"),
         ("no_events", {}, "has no events"),
         ("nan_momentum", {"threads": 2}, "entry 7 .*pT nan"),
@@ -136,7 +138,7 @@ def test_plain_uproot_reads_the_file(fresh_jets):
     ],
 )
 def test_bad_files_are_named(rewritten, extract, tmp_path, how, options, message):
-    with pytest.raises(toptag.Error, match=f"{how}.root: .*{message}"):
+    with pytest.raises(toptag.Error, match=f"(?s){how}.root: .*{message}"):
         extract(rewritten(how), **options)
     assert not list(tmp_path.iterdir())
 

@@ -123,11 +123,15 @@ BTagSource choose(const BTagSource& asked, const Contents& contents, const Delph
   Verdict verdict = by_branches(asked, contents, family);
   const bool is_in_doubt = !verdict.objection.empty();
   if (!is_in_doubt && verdict.source.exists()) {
+    // Without `check` the source is only looked up, for an input that has been accepted already.
     if (file) {
       verdict.objection = contradiction(asked, verdict.source, *file, family);
-    } else if (asked.branch == BTagSource::any_branch &&
+    } else if (check && asked.branch == BTagSource::any_branch &&
                std::ranges::contains(family.untagged, verdict.source.branch)) {
-      verdict.objection = "the branches are those of " + family.name + ", which has no b-tagging";
+      verdict.objection = std::format(
+          "the branches are those of {}, which has no b-tagging (if yours has, give --btag-branch "
+          "{})",
+          family.name, verdict.source.branch);
     }
   }
   if (verdict.objection.empty()) {

@@ -54,14 +54,14 @@ CardFamily phase_two(const Marks& marks) {
   }
   if (marks.any({"PhotonLoose", "PhotonTight"})) {  // v03 and v04
     family.tagged = {{"Jet"}, {"JetPUPPI", 1, 6}};
+  } else if (marks.has("FatJet") && !marks.has("JetPUPPI")) {  // 0PU and 200PU
+    family.tagged = {{"Jet", 1, 3}};
   } else if (marks.has("Rho")) {  // v02, of which only 0PU has three bits in JetPUPPI
     family.tagged = {{"Jet"}, {"JetPUPPI", in_doubt, 3}};
   } else if (marks.all({"JetPUPPI", "JetAK8", "JetPUPPIAK8", "GenJetAK8", "Photon", "Vertex",
                         "PuppiMissingET", "GenPileUpMissingET", "ScalarHT"})) {
     // Substructure. It is v02 without Rho, so only a whole file tells. Its Jet keeps the pile-up.
     family.tagged = {{"JetPUPPI", 1, 3}, {"Jet", 1, 3}};
-  } else if (marks.has("FatJet") && !marks.has("JetPUPPI")) {  // 0PU and 200PU
-    family.tagged = {{"Jet", 1, 3}};
   } else {
     family.name = "a skim from a CMS Phase-II card";
     family.tagged = {{"Jet", in_doubt}, {"JetPUPPI", in_doubt}};
@@ -118,9 +118,10 @@ CardFamily card_family(const Contents& contents) {
     return {.name = "the card FCChh_PileUp", .tracks = subtracted_tracks, .puppi = puppi_particles};
   }
   if (marks.all({"RecoHT", "Rho"})) {
-    return with_one_calorimeter(
-        {.name = "the card CMS_PhaseII_140PU_conf4", .jets = "JetPileUpSubtractor/jets"},
-        subtracted_tracks);
+    return with_one_calorimeter({.name = "the card CMS_PhaseII_140PU_conf4",
+                                 .tagged = {{"Jet", 1, 3}},
+                                 .jets = "JetPileUpSubtractor/jets"},
+                                subtracted_tracks);
   }
   if (marks.has("JetMA5") && !marks.has("Jet")) {
     return with_candidates_only({.name = "a MadAnalysis card", .tagged = {{"JetMA5"}}});
