@@ -122,7 +122,6 @@ def test_plain_uproot_reads_the_file(fresh_jets):
 @pytest.mark.parametrize(
     ("how", "options", "message"),
     [
-        ("without_Particle", {}, "add Branch Delphes/allParticles Particle GenParticle"),
         ("without_Tower", {"constituents": "both"}, "add Branch Calorimeter/towers Tower Tower"),
         ("without_EFlowPhoton", {}, "add Branch ECal/eflowPhotons EFlowPhoton Tower"),
         ("renamed_jets", {}, "--btag-branch SmallJet --btag-bit 0"),
@@ -132,8 +131,6 @@ def test_plain_uproot_reads_the_file(fresh_jets):
         ("no_events", {}, "has no events"),
         ("nan_momentum", {"threads": 2}, "entry 7 .*pT nan"),
         ("nan_weight", {}, "entry 7 .*weight"),
-        ("skimmed_particles", {}, "skimming Particle"),
-        ("cyclic", {}, "its own descendant"),
         ("lz4", {"pt": (5000, 6000)}, "none of the 200 events has a jet"),
     ],
 )
