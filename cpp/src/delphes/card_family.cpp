@@ -130,9 +130,7 @@ CardFamily card_family(const Contents& contents) {
     // Without their constituents, ATLAS_PileUp and CMS_PileUp have the same branches.
     return with_candidates_only(
         {.name = "a card with pile-up",
-         .tower_advice =
-             "CMS_PileUp has no module Calorimeter: copy it from delphes_card_CMS.tcl, and name it "
-             "after HCal in the ExecutionPath."});
+         .tower_advice = "In CMS_PileUp, also name Calorimeter after HCal in the ExecutionPath."});
   }
   if (marks.all({"Particle", "Track", "Tower"}) && marks.any({"GenParticle", "LLPMothers"}) &&
       !marks.has("GenJet")) {
