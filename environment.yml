@@ -28,6 +28,8 @@ dependencies:
   - dask-jobqueue=0.9
   - distributed=2026.8
   - filelock=4.2
+  - h5py=3.16
+  - hdf5plugin=6.0
   - jinja2=3.1
   - matplotlib-base=3.11
   - numpy=2.4
@@ -46,6 +48,7 @@ dependencies:
   - hypothesis=6.170
   - mypy=2.3
   - pytest=9.1
+  - pytest-xdist=3.8
   - ruff=0.16
   - scikit-learn=1.9
   - time=1.9
@@ -56,3 +59,6 @@ dependencies:
       # conda-forge's are too old for this Torch.
       - onnx-ir==1.1.0
       - onnxscript==0.7.2
+      # conda-forge's do not solve with the rest. PyTables only writes the tests' HDF5 files.
+      - pyarrow==27.0.0
+      - tables==3.12.0

@@ -1,5 +1,5 @@
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,18 @@ class Bdt:
 
 def load_scorer(folder: TaggerFolder, /) -> Scorer: ...
 def delphes_contents(path: Path, /) -> tuple[int, list[tuple[str, str]], str]: ...
-def make_jets(lists: JetBatch, definition: JetDefinition, /) -> dict[str, NDArray[Any]]: ...
+def make_jets(
+    lists: JetBatch, definition: JetDefinition, entries: NDArray[np.int64], /
+) -> dict[str, NDArray[Any]]: ...
+def no_tops() -> dict[str, NDArray[Any]]: ...
+def kind_of(pid: NDArray[Any], charge: NDArray[Any], /) -> NDArray[np.int8]: ...
+def write_jets(
+    output: str | os.PathLike[str],
+    blocks: Iterable[tuple[str, list[tuple[str, str, NDArray[Any]]]]],
+    describe: Callable[[], str],
+    /,
+) -> str: ...
+def may_have_branch(path: Path, tree: str, branch: str, /) -> bool: ...
 def extract(
     events: Sequence[Path],
     output: str | os.PathLike[str],

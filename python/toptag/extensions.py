@@ -20,6 +20,18 @@ def needs_root(task: str) -> Iterator[None]:
         ) from None
 
 
+@contextmanager
+def needs_extra(task: str, extra: str) -> Iterator[None]:
+    """Wraps the import of an optional package."""
+    try:
+        yield
+    except ImportError as problem:
+        raise Error(
+            f"{task} needs a package that did not load ({problem}). "
+            f"Install toptag with its extra: pip install '.[{extra}]'."
+        ) from None
+
+
 def has_root_parts() -> bool:
     return find_spec("toptag._core") is not None
 

@@ -105,6 +105,51 @@ def test_towers_need_no_charge(fresh_jets):
     np.testing.assert_allclose(jets.images("tower"), original.images("tower"), atol=1e-6)
 
 
+TWO_JETS = {
+    "pt": [[10.0, 300, 0, 20], [400, 5]],
+    "eta": [[0.0, 0.1, 0, 0.2], [0, 0.1]],
+    "phi": [[0.0, 0.2, 0, 0.1], [0, 0.1]],
+    "charge": [[1, 0, 0, -1], [-1, 0]],
+}
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        {"kind": [["muon", "photon", "", "charged hadron"], ["electron", "neutral hadron"]]},
+        {"kind": [["muon", "photon", None, "charged hadron"], ["electron", "neutral hadron"]]},
+        {"kind": [[5, 3, 0, 1], [4, 2]]},
+        {"pid": [[-13, 22, 0, -321], [11, 130]]},
+        {"pid": [[13.0, 22, None, 3112], [-11, 0]]},
+    ],
+)
+def test_kinds_follow_their_constituents(kinds):
+    jets = toptag.Jets.from_arrays(**TWO_JETS, **kinds)
+    names = [[jets.record.kinds[code] for code in jet] for jet in jets["eflow_kind"]]
+    assert names == [["photon", "charged hadron", "muon"], ["electron", "neutral hadron"]]
+
+
+def test_only_measured_impact_parameters_are_stored():
+    values, errors = [[0.5, None, 0, -2], [1, 7]], [[0.25, np.nan, 0, 0.125], [0, 1]]
+    given = {"d0": values, "dz": values, "d0_error": errors, "dz_error": errors}
+    jets = toptag.Jets.from_arrays(**TWO_JETS, **given)
+    assert jets.record.impact_parameters
+    assert jets["eflow_dz"].tolist() == [[0, -2, 0.5], [0, 0]]
+    assert jets["eflow_d0_error"].tolist() == [[0, 0.125, 0.25], [0, 0]]
+    with pytest.warns(match="No track has errors"):
+        perfect = toptag.Jets.from_arrays(**TWO_JETS, **given | {"d0_error": [[0] * 4, [0] * 2]})
+    assert not perfect.record.impact_parameters
+    assert perfect.columns == toptag.Jets.from_arrays(**TWO_JETS).columns
+
+
+@pytest.mark.parametrize(("collection", "field"), [("eflow", "kind"), ("small_jet", "tags")])
+def test_what_is_not_given_is_absent(collection, field):
+    jets = toptag.Jets.from_arrays(**TWO_JETS)
+    assert field not in jets.record.collections.get(collection, ())
+    with pytest.raises(toptag.Error, match=f"no column {collection}_{field}"):
+        jets.require({collection: [field]})
+
+
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
@@ -114,6 +159,12 @@ def test_towers_need_no_charge(fresh_jets):
         ({"pt": [[300.0, 1], [0]]}, "Jet 1 cannot be built.*no constituents"),
         ({"charge": None}, "need a charge"),
         ({"charge": [[211, 0], [0]]}, "whole numbers"),
+        ({"kind": [[211, 22], [22]]}, "Give PDG ids as pid"),
+        ({"kind": [["pion", "photon"], ["photon"]]}, "kind must be one of 'charged hadron'"),
+        ({"kind": [[3, 1], [2]]}, "kind and charge disagree"),
+        ({"pid": [[0.5, 22], [22]]}, "whole numbers"),
+        ({"pid": [[211, 22], [22]], "charge": None, "view": "tower"}, "Towers have no pid"),
+        ({"d0": [[0.1, 0], [0]], "dz": [[0.1, 0], [0]]}, "lack d0_error and dz_error"),
         ({"weight": [1, 2, 3]}, "each of the 2 jets"),
         ({"weight": [1, None]}, "None, NaN"),
         ({"eta": [[0.0, None], [0]]}, "eta is None where pt is not"),

@@ -1,4 +1,4 @@
-"""`extract`: from Delphes files to a jet file."""
+"""`extract`: from Delphes files, or those of a public set, to a jet file."""
 
 import warnings
 from pathlib import Path
@@ -9,6 +9,7 @@ from toptag.arguments import PathLike, Paths, Window, checked_window, root_threa
 from toptag.event_files import event_files
 from toptag.extensions import needs_root
 from toptag.formats.jet_record import JetRecord
+from toptag.jets.readers.recognition import is_jet_table
 from toptag.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -51,10 +52,17 @@ def write_jet_file(
         from toptag import _core
 
     require_file_name(output)
+    names = event_files(events)
+    are_tables = any(map(is_jet_table, names))
     with progress_bar("Extracting jets") as bar:
-        text = _core.extract(
-            event_files(events), output, label, definition, xsec, root_threads(threads), bar.update
-        )
+        if are_tables:
+            from toptag.jets.conversion import convert
+
+            text = convert(names, output, label, definition, xsec, root_threads(threads) or 1, bar)
+        else:
+            text = _core.extract(
+                names, output, label, definition, xsec, root_threads(threads), bar.update
+            )
     record = JetRecord.parse(text, Path(output))
     if repeated := record.cut_flow.duplicate_events:
         warnings.warn(
@@ -62,7 +70,8 @@ def write_jet_file(
             "Check for copies of a file, and for jobs that shared a seed.",
             stacklevel=3,
         )
-    if empty := [each.path for each in record.inputs if not each.events]:
+    # A public set's file may well be of another class.
+    if empty := [each.path for each in record.inputs if not (each.events or are_tables)]:
         warnings.warn(
             f"{output}: {len(empty)} of the inputs have no events, such as {empty[0]}. "
             "Unless they are skims, check the jobs that made them.",
@@ -96,6 +105,9 @@ def extract(
     "subtract", "puppi" or "keep". `track_resolution`, "cms" or "atlas", smears the impact
     parameters of cards that leave them perfect, which are otherwise not stored.
     Without `threads`, ROOT's implicit multithreading is used as the process has set it.
+
+    The files can also be those of JetClass or of the top-tagging reference set. `label` then
+    selects the jets of one class.
     """
     from toptag.jets.table import Jets
 

@@ -52,8 +52,9 @@ def require_physical_weights(parts: Sequence[Jets]) -> None:
     for first, *others in unscaled.values():
         for other in others:
             if first.record.definition.pt != other.record.definition.pt:
+                remedy = "them in one window" if first.data_set else "each with --xsec"
                 raise Error(
                     f"{first.path} and {other.path}: their pT windows differ, so their weights "
-                    "do not add up to one spectrum. Extract each with --xsec."
+                    f"do not add up to one spectrum. Extract {remedy}."
                 )
         require_one_sample([each for part in (first, *others) for each in part.input_yields()])

@@ -2,7 +2,7 @@
 
 import copy
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
@@ -23,13 +23,21 @@ from toptag._base import (
 )
 from toptag.arguments import PathLike, Window
 from toptag.arrays import Column, Indices, Keys, Mask, Scores
+from toptag.extensions import needs_root
 from toptag.jets.batches import Block, Request, in_order, read_blocks
 from toptag.jets.readers.arrays import JetArrays
 from toptag.jets.readers.values import NO_LABEL
+from toptag.jets.saving import save_jets
 from toptag.jets.storage import JetFile, StoredColumns
 
 # About 200 MB. Scoring a few jets at a time would otherwise read the same baskets again and again.
 HELD_ROWS = 200_000
+# By view: what a public set without it lacks, and the taggers for one that has it alone.
+LACKING = {"eflow": "charges", "tower": "towers"}
+SUITED = {
+    "eflow": "bdt-calo bdt-trck cnn-trck gnn-trck swift",
+    "tower": "bdt-calo cnn-calo gnn-calo",
+}
 
 
 class Graphs(NamedTuple):
@@ -68,6 +76,12 @@ class Jets:
         phi: Any,
         charge: Any = None,
         *,
+        kind: Any = None,
+        pid: Any = None,
+        d0: Any = None,
+        dz: Any = None,
+        d0_error: Any = None,
+        dz_error: Any = None,
         label: Any = None,
         view: str = "eflow",
         radius: float = DEFAULT_RADIUS,
@@ -81,21 +95,40 @@ class Jets:
         """Jets that are already clustered, from one row of massless constituents for each.
 
         The rows are lists, or NumPy rows padded with a `pt` (GeV) of 0. The "eflow" view needs
-        `charge`; use `view="tower"` without it. `label` is for training: "top" or "qcd", or 1 or
-        0. It, `btag`, `weight` and `contained` (true by default for top jets) have one value for
-        each jet, or one for all. `bjets` is two sets of lists, the eta and the phi of the b-tagged
+        `charge`; use `view="tower"` without it. Its constituents can have a `kind`, such as
+        "photon", or a PDG id `pid` that is reduced to one. Its tracks can have the impact
+        parameters `d0` and `dz`, in mm from the primary vertex, together with their errors.
+
+        `label` is for training: a class such as "top" or "qcd", or 1 or 0 for these two. It,
+        `btag`, `weight` and `contained` (true by default for signal jets) have one value for each
+        jet, or one for all. `bjets` is two sets of lists, the eta and the phi of the b-tagged
         small jets near each jet, in which None, NaN or 0 in both is padding. It gives `btag`, and
         swift needs it. Jets with the same `event` value stay in one split. `pt_range` is the
         window that the jets were selected in; by default, what they span.
         """
+        with needs_root("Building jets from arrays"):
+            from toptag._core import no_tops
+
         jets = cls.__new__(cls)
-        constituents = {"pt": pt, "eta": eta, "phi": phi, "charge": charge}
+        optional = {"charge": charge, "kind": kind, "pid": pid}
+        optional |= {"d0": d0, "dz": dz, "d0_error": d0_error, "dz_error": dz_error}
+        constituents = {"pt": pt, "eta": eta, "phi": phi}
+        constituents |= {name: values for name, values in optional.items() if values is not None}
         jets.record, jets._columns = JetArrays(
             constituents, label, view, radius, btag, bjets, weight, contained, event, pt_range
         ).build()
         jets.path = Path(f"<{jets.record.label} arrays>" if jets.record.label else "<arrays>")
-        jets._file, jets.tops, jets._rows, jets._batches = None, {}, None, {}
+        jets._file, jets.tops, jets._rows, jets._batches = None, no_tops(), None, {}
         return jets
+
+    def save(self, path: PathLike) -> "Jets":
+        """Write these jets as a new jet file, and return that file's jets.
+
+        Every column stays as it is, so each jet keeps its weight and its split. A selection keeps
+        the record of the events that it came from: their number, sum of weights and `tops`.
+        """
+        save_jets(self, path)
+        return Jets(path)
 
     def __getstate__(self) -> dict[str, object]:
         """A pickle of a file's jets holds the file's path, and not the jets."""
@@ -114,7 +147,7 @@ class Jets:
 
     @property
     def columns(self) -> list[str]:
-        return list(self._columns)
+        return sorted(self._columns)
 
     @overload
     def __getitem__(self, key: str) -> Any: ...
@@ -148,29 +181,53 @@ class Jets:
         if self.record.label:
             return [self]
         if NO_LABEL in (codes := np.unique(self["label"])):
-            raise Error("Jets without a label can only be scored. Give from_arrays a label.")
+            raise Error(
+                f"{self.path}: jets without a label can only be scored. Give from_arrays a label."
+            )
         parts = [self[self["label"] == code] for code in codes]
         for part, code in zip(parts, codes, strict=True):
             part.record = self.record.model_copy(update={"label": self.record.classes[code]})
-            part.path = Path(f"<{part.record.label} arrays>")
+            label = part.record.label
+            part.path = Path(f"{self.path} ({label})" if self._file else f"<{label} arrays>")
         return parts
 
     def jet_keys(self) -> Keys:
         """Hashes that are equal for the same jet, whichever file or array it comes from."""
         return jet_keys(self["pt"], self["eta"], self["phi"])
 
-    def input_yields(self) -> list[InputYield]:
-        """What each Delphes file gave to the whole jet file."""
+    def input_yields(self, of_selection: bool = False) -> list[InputYield]:
+        """What each input gave to the whole jet file, or to these jets alone."""
         inputs = self.record.inputs
-        ends = np.searchsorted(self._columns["file"], np.arange(1, len(inputs)))
+        files, pt = ((self if of_selection else self._columns)[name] for name in ("file", "pt"))
+        order = np.argsort(files, kind="stable")
+        ends = np.searchsorted(files[order], np.arange(1, len(inputs)))
         return [
             InputYield(each.path, each.events, each.sum_of_weights, json.dumps(each.generation), pt)
-            for each, pt in zip(inputs, np.split(self._columns["pt"], ends), strict=True)
+            for each, pt in zip(inputs, np.split(pt[order], ends), strict=True)
         ]
+
+    @property
+    def data_set(self) -> str | None:
+        """The name of the public set that they were extracted from, if any."""
+        generation = self.record.inputs[0].generation if self.record.inputs else None
+        return generation.get("data_set") if generation else None
+
+    def require_in_data_set(self, views: Collection[str], btag: bool = False) -> None:
+        """Refuse to read what the jets' public set lacks, since no option of `extract` helps."""
+        if not self.data_set:
+            return
+        lacking = [LACKING[view] for view in views if view not in self.record.definition.views]
+        if lacking := [*lacking, *["b-tags"] * btag]:
+            raise Error(
+                f"{self.path}: the tagger reads {' and '.join(lacking)}, which these jets of "
+                f"{self.data_set} lack. Train one of these on them: "
+                f"{SUITED[self.record.definition.constituents]}."
+            )
 
     def require_view(self, view: str) -> None:
         if view not in ("eflow", "tower"):
             raise Error(f"Unknown view {view!r}. Choose eflow or tower.")
+        self.require_in_data_set([view])
         if view not in self.record.definition.views:
             raise Error(
                 f"{self.path}: it has no {view} constituents. Extract with --constituents both."

@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,27 +16,12 @@ from toptag.arrays import Column, Indices, Keys
 from toptag.extensions import needs_root
 from toptag.formats.classes import CLASSES
 from toptag.formats.jet_record import CutFlow, JetRecord
-from toptag.jets.readers.values import NO_LABEL, Lists, flags, label_codes, lists, per_jet
+from toptag.jets.readers.constituents import IMPACT_PARAMETERS, checked_constituents
+from toptag.jets.readers.values import Lists, common_label, flags, label_codes, lists, per_jet
 
 # Half the energy of a 100 TeV collider. Any fat jet in MeV lies above it.
 MAX_PT = 50_000
-
-
-def _constituents(fields: Mapping[str, Any]) -> dict[str, Lists]:
-    """Without their padding."""
-    given = {name: lists(name, values) for name, values in fields.items() if values is not None}
-    pt = given["pt"]
-    if not len(pt.counts):
-        raise Error("pt holds no jets.")
-    real = pt.values != 0
-    for name, values in given.items():
-        if not np.array_equal(values.counts, pt.counts):
-            raise Error(f"{name} and pt differ in shape. Give one value for each constituent.")
-        if values.missing[real].any():
-            raise Error(f"{name} is None where pt is not. Give it for each constituent.")
-    if "charge" in given and not np.isin(given["charge"].values[real], range(-3, 4)).all():
-        raise Error("charge must hold whole numbers from -3 to 3.")
-    return {name: values.kept(real) for name, values in given.items()}
+NO_FILE = -1
 
 
 def _bjets(bjets: tuple[Any, Any], count: int) -> tuple[Lists, Lists]:
@@ -68,12 +53,6 @@ def _check_kinematics(columns: Mapping[str, Column], definition: JetDefinition) 
             f"{share:.0%} of the constituents' pT lies far outside R = {definition.radius:g}. Give "
             "one jet in each row, phi in radians, and the radius that the jets were clustered with."
         )
-    if forward := np.count_nonzero(abs(columns["eta"]) > MAX_ABS_ETA):
-        warnings.warn(
-            f"{forward:,} of the jets lie beyond |eta| = {MAX_ABS_ETA:g}. They get no score, and "
-            "take no part in training or evaluation.",
-            stacklevel=4,
-        )
 
 
 def _keys_and_ranks(columns: dict[str, Column], view: str, event: Column) -> tuple[Keys, Indices]:
@@ -101,41 +80,83 @@ def _truth(label: Any, contained: Any, count: int) -> dict[str, Column]:
     }
 
 
+def new_record(definition: JetDefinition, columns: Container[str], **fields: Any) -> JetRecord:
+    """It lists only the collections and fields that are among `columns`."""
+    schema = json.loads(jet_file_schema(definition))
+    schema["collections"] = {
+        name: [field for field in own if f"{name}_{field}" in columns]
+        for name, own in schema["collections"].items()
+        if f"n_{name}" in columns
+    }
+    return JetRecord.new(**schema, **fields, xsec=None, checksums={})
+
+
 @dataclass(frozen=True)
 class JetArrays:
     """The arguments of `Jets.from_arrays`."""
 
     constituents: Mapping[str, Any]
+    """The fields that are given."""
     label: Any
     view: str
     radius: float
-    btag: Any
-    bjets: tuple[Any, Any] | None
-    weight: Any
-    contained: Any
-    event: Any
-    pt_range: Window | None
+    btag: Any = None
+    bjets: tuple[Any, Any] | None = None
+    weight: Any = None
+    contained: Any = None
+    event: Any = None
+    pt_range: Window | None = None
 
     def build(self) -> tuple[JetRecord, dict[str, Column]]:
+        columns = self.columns()
+        if forward := np.count_nonzero(abs(columns["eta"]) > MAX_ABS_ETA):
+            warnings.warn(
+                f"{forward:,} of the jets lie beyond |eta| = {MAX_ABS_ETA:g}. They get no score, "
+                "and take no part in training or evaluation.",
+                stacklevel=3,
+            )
+        if "eflow_d0_error" in columns and not columns["eflow_d0_error"].any():
+            warnings.warn(
+                "No track has errors on its impact parameters, so they are left out. Perfect "
+                "ones would tell a network what no detector knows.",
+                stacklevel=3,
+            )
+            for field in IMPACT_PARAMETERS:
+                del columns[f"eflow_{field}"]
+        return self._record(columns), columns
+
+    def columns(self, entries: Indices | None = None) -> dict[str, Column]:
+        """`entries` number the jets, in messages too."""
         with needs_root("Building jets from arrays"):
             from toptag import _core
 
-        definition = self._definition((1, MAX_PT))
-        batch = self._batch()
+        definition = self.definition((1, MAX_PT), "d0" in self.constituents)
+        fields = checked_constituents(self.constituents, self.view)
+        batch = self._batch(fields)
         count = len(batch)
-        columns = _core.make_jets(batch, definition)
-        _check_kinematics(columns, definition)
+        entries = np.arange(count) if entries is None else entries
+        built = {
+            name: values
+            for name, values in _core.make_jets(batch, definition, entries).items()
+            if "small_jet" not in name and (name != "eflow_kind" or "kind" in fields)
+        }
+        _check_kinematics(built, definition)
         if self.btag is not None:
-            columns["btag"][flags("btag", self.btag, count)] = 1
-        columns["bjet_pt"][:] = columns["bjet_mass"][:] = np.nan
-        event = np.arange(count) if self.event is None else per_jet("event", self.event, count)
-        columns["key"], columns["rank"] = _keys_and_ranks(columns, self.view, event)
+            built["btag"][flags("btag", self.btag, count)] = 1
+        built["bjet_pt"][:] = built["bjet_mass"][:] = np.nan
+        event = entries if self.event is None else per_jet("event", self.event, count)
+        keys, built["rank"][:] = _keys_and_ranks(built, self.view, event)
         weight = per_jet("weight", 1 if self.weight is None else self.weight, count)
-        columns["weight"] = weight.astype(np.float64)
-        columns |= _truth(self.label, self.contained, count)
-        return self._record(columns), columns
+        return {
+            "file": np.full(count, NO_FILE, np.int32),
+            "entry": entries,
+            "key": keys,
+            "weight": weight.astype(np.float64),
+            **_truth(self.label, self.contained, count),
+            **built,
+        }
 
-    def _definition(self, pt: Window) -> JetDefinition:
+    def definition(self, pt: Window, impact_parameters: bool) -> JetDefinition:
         branch = "none" if self.btag is None and self.bjets is None else "Jet"
         return JetDefinition(
             pt=pt,
@@ -145,16 +166,12 @@ class JetArrays:
             btag_bit=0,
             btag_automatic=True,
             pile_up="keep",
+            impact_parameters=impact_parameters,
         )
 
-    def _batch(self) -> JetBatch:
-        if (self.constituents["charge"] is None) != (self.view == "tower"):
-            raise Error(
-                "eflow constituents need a charge, and towers have none. Check charge and view."
-            )
+    def _batch(self, fields: Mapping[str, Lists]) -> JetBatch:
         if self.bjets is not None and self.btag is not None:
             raise Error("btag follows from bjets. Give only one of them.")
-        fields = _constituents(self.constituents)
         counts = fields["pt"].counts
         batch = JetBatch(self.view, self.radius, len(counts))
         batch.set(self.view, counts, {name: each.values for name, each in fields.items()})
@@ -167,12 +184,10 @@ class JetArrays:
     def _record(self, columns: Mapping[str, Column]) -> JetRecord:
         lowest = float(columns["pt"].min())
         spanned = math.floor(lowest) or lowest, math.floor(columns["pt"].max()) + 1
-        definition = self._definition(checked_window(self.pt_range or spanned))
-        [code, *others] = np.unique(columns["label"])
-        return JetRecord.new(
-            **json.loads(jet_file_schema(definition)),
-            label=None if others or code == NO_LABEL else list(CLASSES)[code],
-            xsec=None,
+        return new_record(
+            self.definition(checked_window(self.pt_range or spanned), "eflow_d0" in columns),
+            columns,
+            label=common_label(columns["label"], list(CLASSES)),
             sum_of_weights=columns["weight"].sum(),
             inputs=[],
             cut_flow=CutFlow(
@@ -180,5 +195,4 @@ class JetArrays:
                 **dict.fromkeys(("in_window", "central", "selected"), len(columns["pt"])),
                 **{name: int(columns[name].sum()) for name in ("matched", "contained")},
             ),
-            checksums={},
         )
