@@ -28,7 +28,7 @@ def write_jets(
 ) -> str: ...
 def may_have_branch(path: Path, tree: str, branch: str, /) -> bool: ...
 def extract(
-    events: Sequence[Path],
+    events: Sequence[str | os.PathLike[str]],
     output: str | os.PathLike[str],
     label: str,
     definition: JetDefinition,
@@ -38,7 +38,7 @@ def extract(
     /,
 ) -> str: ...
 def tag(
-    events: Sequence[Path],
+    events: Sequence[str | os.PathLike[str]],
     output: str,
     scorers: Sequence[Scorer],
     min_pt: float,

@@ -17,6 +17,7 @@ from tests.reference import public_sets as sets
 from tests.support import ROOT, WINDOW, assert_same_jets, command, flat
 from toptag.formats.classes import CLASSES
 from toptag.jets.readers import tables
+from toptag.jets.readers.recognition import is_jet_table
 from toptag.progress import Bar
 
 PT = (520, 640)
@@ -222,6 +223,12 @@ def test_bad_files(files, mixed, extract, tmp_path):
         with pytest.raises(toptag.Error, match=f"{name}: {message}"):
             extract(tmp_path / name)
     assert not list(tmp_path.glob("*jets*"))
+
+
+def test_another_ntuple_of_that_name_is_left_to_the_delphes_reader(tmp_path):
+    with uproot.recreate(tmp_path / "skim.root") as file:
+        file.mkrntuple("tree", ak.Array({"Tower_ET": [[1.0], []]}))
+    assert not is_jet_table(str(tmp_path / "skim.root"))
 
 
 def test_no_pickled_code_runs(files, extract, tmp_path):

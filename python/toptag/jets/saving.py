@@ -60,7 +60,7 @@ def _record_of(jets: "Jets") -> JetRecord:
     counts = {name: int(jets[name].sum()) for name in ("matched", "contained")}
     if len(jets.record.definition.views) > 1:
         counts["without_towers"] = int(np.count_nonzero(jets["n_tower"] == 0))
-    changes = {
+    changes: dict[str, object] = {
         "label": common_label(jets["label"], jets.record.classes),
         "cut_flow": jets.record.cut_flow.model_copy(update=counts | {"selected": len(jets)}),
         "checksums": {},

@@ -73,7 +73,7 @@ def _truth(label: Any, contained: Any, count: int) -> dict[str, Column]:
     is_signal = origin != ORIGINS.index("unknown")
     return {
         "label": codes,
-        "matched": origin == ORIGINS.index("hadronic top"),
+        "matched": is_signal,
         "contained": is_signal
         & flags("contained", True if contained is None else contained, count),
         "origin": origin,
