@@ -81,9 +81,11 @@ std::vector<BTagSource> EventLoop::check_files(Progress& progress) const {
   for (std::size_t i = 0; i < files.size(); ++i) {
     progress.check_in();
     if (files[i].entries() == 0) continue;
-    JetDefinition chosen = definition;
-    chosen.btag = btags[i] = choose_btag(definition.btag, files[i]);
-    EventReader(files[i], chosen, extras);
+    btags[i] = choose_btag(definition.btag, files[i], [&](const BTagSource& btag) {
+      JetDefinition chosen = definition;
+      chosen.btag = btag;
+      EventReader(files[i], chosen, extras);
+    });
   }
   return btags;
 }
