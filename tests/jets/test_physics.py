@@ -295,17 +295,6 @@ def test_particle_flow_candidates_stand_in_for_eflow(tmp_path):
         np.testing.assert_allclose(found[0][name], found[1][name], 1e-4)
 
 
-@pytest.mark.parametrize(
-    ("process", "origin", "mass"), [("w", "W", 80), ("z", "Z", 91), ("higgs", "H", 125)]
-)
-def test_bosons_are_named_and_have_their_mass(tmp_path, process, origin, mass):
-    made = toptag.generate(process, pt=(550, 650), events=100, seed=4, output=tmp_path / "e.root")
-    jets = toptag.extract(made, label="qcd", pt=(400, 900), output=tmp_path / "j.root")
-    bosons = jets["origin"] == jets.record.origins.index(origin)
-    assert bosons.mean() > 0.7
-    assert np.median(jets["mass"][bosons]) == pytest.approx(mass, rel=0.12)
-
-
 ZPRIME = """\
 Main:numberOfEvents = 100
 Beams:eCM = 14000

@@ -3,27 +3,59 @@
 namespace toptag {
 
 TruthLayout::TruthLayout(const Contents& contents) {
-  using branches::particle;
-  leaves_ = {{particle, "PID", kInt_t},
-             {particle, "D1", kInt_t},
-             {particle, "D2", kInt_t},
-             {particle, "Px"},
-             {particle, "Py"},
-             {particle, "Pz"},
-             {particle, "E"}};
-  if (!std::ranges::all_of(leaves_, [&](auto& leaf) { return contents.has(leaf); })) leaves_ = {};
+  for (const BranchSpec& offered : contents.branches) {
+    const BranchSpec branch{offered.name, branches::particle.class_name, ""};
+    if (!offered.fits(branch)) continue;
+    const auto add_all = [&](EDataType type, std::initializer_list<const char*> members) {
+      std::vector<std::size_t> places;
+      for (const char* member : members) {
+        if (!contents.has(LeafSpec{branch, member})) return places;
+      }
+      for (const char* member : members) {
+        places.push_back(leaves_.size());
+        leaves_.push_back({branch, member, type});
+      }
+      return places;
+    };
+    if (!contents.has(LeafSpec{branch, "PID"})) continue;
+    const std::vector momentum = add_all(kFloat_t, {"Px", "Py", "Pz", "E"});
+    if (momentum.empty()) continue;
+    branches_.push_back({add_all(kInt_t, {"PID"}), momentum, add_all(kInt_t, {"D1", "D2"}),
+                         add_all(kInt_t, {"Status"}), add_all(kInt_t, {"M1"}),
+                         add_all(kInt_t, {"M2"})});
+  }
 }
 
-EventTruth TruthLayout::read(const std::function<LeafValues(std::size_t)>& values) const {
-  if (leaves_.empty()) return {};
-  if (!has_heavy_particles(values(0).as<int>())) return std::vector<HeavyParticle>();
-  std::vector<LeafValues> all;
-  for (std::size_t i = 0; i < leaves_.size(); ++i) all.push_back(values(i));
-  require_equal_lengths(all);
-  const auto ints = [&](int i) { return all[i].as<int>(); };
-  const auto floats = [&](int i) { return all[i].as<float>(); };
-  return find_heavy_particles(
-      {ints(0), ints(1), ints(2), floats(3), floats(4), floats(5), floats(6)});
+ParticleRecord TruthLayout::Branch::record(const Values& values, bool with_mothers) const {
+  const auto ints = [&](const std::vector<std::size_t>& places, int i = 0) {
+    return places.empty() ? std::span<const int>() : values(places[i]).as<int>();
+  };
+  const auto floats = [&](int i) { return values(momentum[i]).as<float>(); };
+  ParticleRecord all{ints(pid), ints(daughters), ints(daughters, 1), floats(0),
+                     floats(1), floats(2),       floats(3)};
+  if (with_mothers) {
+    all.status = ints(status);
+    all.m1 = ints(first_mother);
+    if (!all.m1.empty()) all.m2 = ints(second_mother);
+  }
+  return all;
+}
+
+EventTruth TruthLayout::read(const Values& values) const {
+  const auto pid_of = [&](const Branch& branch) { return values(branch.pid[0]).as<int>(); };
+  std::vector<const Branch*> longest_first;
+  for (const Branch& branch : branches_) longest_first.push_back(&branch);
+  std::ranges::stable_sort(longest_first, std::greater(),
+                           [&](const Branch* branch) { return pid_of(*branch).size(); });
+  // A whole record beats any skim, and needs fewer leaves unpacked.
+  for (const Branch* branch : longest_first) {
+    if (rules_out_heavy_particles(pid_of(*branch))) return std::vector<HeavyParticle>();
+    if (EventTruth truth = follow_daughters(branch->record(values, false))) return truth;
+  }
+  for (const Branch* branch : longest_first) {
+    if (EventTruth truth = find_heavy_particles(branch->record(values, true))) return truth;
+  }
+  return {};
 }
 
 }  // namespace toptag

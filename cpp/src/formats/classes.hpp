@@ -23,8 +23,19 @@ struct JetClass {
 
 /// A class's place here is its code in jet files, so new ones go last. The first is the background,
 /// and the second the signal of the main score.
-inline constexpr std::array jet_classes{JetClass{"qcd", std::nullopt, ""},
-                                        JetClass{"top", Origin::hadronic_top, "score"}};
+inline constexpr std::array jet_classes{
+    JetClass{"qcd", std::nullopt, ""},
+    JetClass{"top", Origin::hadronic_top, "score"},
+    JetClass{"w", Origin::w, "score_w"},
+    JetClass{"z", Origin::z, "score_z"},
+    JetClass{"h", Origin::higgs, "score_h"},
+    JetClass{"leptonic_top", Origin::leptonic_top, "score_leptonic_top"}};
+
+/// The particle that `matched` and `contained` refer to in a jet file. The background takes that of
+/// the main score, since jets that hold it are no background.
+constexpr Origin particle_of(std::int8_t label) {
+  return jet_classes[label].origin.value_or(*jet_classes[1].origin);
+}
 
 inline std::int8_t class_code(std::string_view label) {
   std::string names;

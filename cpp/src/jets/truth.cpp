@@ -1,151 +1,98 @@
-// Status codes differ between generators, so only identities and daughters are used.
 #include "jets/truth.hpp"
 
-#include <optional>
-
-#include "toptag/error.hpp"
+#include "jets/truth_decays.hpp"
 
 namespace toptag {
+namespace decays {
 namespace {
 
-constexpr int top = 6, z_boson = 23, w_boson = 24, higgs_boson = 25;
-// The walk through a tangled record would otherwise take a high power of its length.
-constexpr std::int64_t visits_a_particle = 100;
-// A top's daughters miss its momentum by less than 1e-7 of its energy, which is rounding, in Pythia
-// and in Herwig's own decays. In Herwig's showers of LHE files they miss it by 4e-4 to 2.
-constexpr double same_frame_imbalance = 1e-4;
+constexpr int neutral_pion = 111;
 
-bool is_heavy(int pid) {
-  return pid == top || pid == -top || pid == -w_boson || (pid >= z_boson && pid <= higgs_boson);
-}
-bool is_quark(int pid) { return pid != 0 && pid > -top && pid < top; }
-bool is_lepton(int pid) { return (pid >= 11 && pid <= 16) || (pid <= -11 && pid >= -16); }
-
-class Ancestry {
- public:
-  explicit Ancestry(const ParticleRecord& record)
-      : record_(record), visits_left_(visits_a_particle * record.pid.size()) {
-    int highest = -1;
-    for (std::size_t i = 0; i < record.pid.size(); ++i) {
-      highest = std::max({highest, record.d1[i], record.d2[i]});
-    }
-    if (highest >= std::ssize(record.pid)) {
-      throw Error("its particles point to daughters that are gone, as after skimming Particle");
-    }
-  }
-
-  int pid(int index) const { return record_.pid[index]; }
-
-  FourVector momentum(int index) const {
-    const FourVector p{record_.px[index], record_.py[index], record_.pz[index], record_.e[index]};
-    if (!std::isfinite(p.px + p.py + p.pz + p.e))
-      throw Error("a particle's momentum is not finite");
-    return p;
-  }
-
-  std::vector<int> daughters(int index) const {
-    const int first = record_.d1[index], last = record_.d2[index];
-    if (first < 0) return {};
-    if ((visits_left_ -= 1 + std::max(0, std::max(last, 0) - first)) < 0) {
-      throw Error("its decays are too tangled to be a generator's");
-    }
-    if (last < 0 || last == first) return {first};
-    if (last < first) return {first, last};
-    std::vector<int> range;
-    for (int daughter = first; daughter <= last; ++daughter) range.push_back(daughter);
-    return range;
-  }
-
-  /// A daughter of the same kind.
-  std::optional<int> copy_of(int index) const {
-    const std::vector<int> next = daughters(index);
-    const auto copy = std::ranges::find(next, pid(index), [&](int i) { return pid(i); });
-    return copy == next.end() ? std::nullopt : std::optional(*copy);
-  }
-
-  int last_copy(int index) const {
-    for (std::size_t step = 0; step < record_.pid.size(); ++step) {
-      const std::optional<int> copy = copy_of(index);
-      if (!copy) return index;
-      index = *copy;
-    }
-    throw Error("a particle is its own descendant");
-  }
-
- private:
-  const ParticleRecord& record_;
-  mutable std::int64_t visits_left_;
-};
-
-/// The three fermions of a top's decay; fewer if this copy of the top does not decay.
-std::vector<int> decay_products(const Ancestry& tree, int index) {
-  std::vector<int> fermions;
-  const auto keep_fermion = [&](int i) {
-    if (is_quark(tree.pid(i)) || is_lepton(tree.pid(i))) fermions.push_back(i);
-  };
-  for (const int daughter : tree.daughters(index)) {
-    keep_fermion(daughter);
-    if (tree.pid(daughter) != w_boson && tree.pid(daughter) != -w_boson) continue;
-    std::ranges::for_each(tree.daughters(tree.last_copy(daughter)), keep_fermion);
-  }
-  return fermions;
+bool has_equal_lengths(const ParticleRecord& r) {
+  const auto fits = [&](auto column) { return column.size() == r.pid.size(); };
+  const auto may_lack = [&](auto column) { return column.empty() || fits(column); };
+  return std::ranges::all_of(std::array{r.px, r.py, r.pz, r.e}, fits) &&
+         std::ranges::all_of(std::array{r.d1, r.status, r.m1, r.m2}, may_lack) &&
+         r.d1.size() == r.d2.size() && r.m2.size() <= r.m1.size();
 }
 
-FourVector momentum_of_daughters(const Ancestry& tree, int index) {
-  FourVector total;
-  for (const int daughter : tree.daughters(index)) total = total + tree.momentum(daughter);
-  return total;
-}
-
-bool decays_in_another_frame(const Ancestry& tree, int index) {
-  const FourVector p = tree.momentum(index), total = momentum_of_daughters(tree, index);
-  return std::hypot(total.px - p.px, total.py - p.py, total.pz - p.pz) > same_frame_imbalance * p.e;
-}
-
-std::optional<HeavyParticle> decaying_top(const Ancestry& tree, int index) {
-  const std::vector<int> products = decay_products(tree, index);
-  if (products.size() != 3) return {};
-  const FourVector p = tree.momentum(index);
-  if (!std::ranges::all_of(products, [&](int i) { return is_quark(tree.pid(i)); })) {
-    return HeavyParticle{Origin::leptonic_top, p, p.axis()};
+std::vector<Axis> axes_of(const Decay& decay, bool (*is_wanted)(int pid)) {
+  std::vector<Axis> axes;
+  for (const Product& product : decay.products) {
+    if (is_wanted(product.pid)) axes.push_back(product.p.axis());
   }
-  // Herwig boosts the products of a top decayed in an LHE file only in their next step: a copy,
-  // perhaps beside a gluon. Any other copy carries the shower's recoil, and is not the decay's.
-  const bool boosted_later = decays_in_another_frame(tree, index);
-  HeavyParticle found{Origin::hadronic_top, p, p.axis()};
-  std::ranges::transform(products, found.quarks.begin(), [&](int quark) {
-    const bool take_next = boosted_later && tree.copy_of(quark);
-    return (take_next ? momentum_of_daughters(tree, quark) : tree.momentum(quark)).axis();
+  return axes;
+}
+
+/// Nothing for a top that does not decay to three fermions.
+std::optional<HeavyParticle> top_of(const Decay& decay) {
+  if (axes_of(decay, is_fermion).size() != 3) return {};
+  const auto is_seen = [](int pid) { return is_quark(pid) || (is_lepton(pid) && pid % 2); };
+  const bool is_hadronic = axes_of(decay, is_lepton).empty();
+  return HeavyParticle{is_hadronic ? Origin::hadronic_top : Origin::leptonic_top, decay.p,
+                       decay.p.axis(), axes_of(decay, is_seen)};
+}
+
+/// Only a decay to two quarks or to two gluons has prongs. Radiation beside quarks does not count.
+HeavyParticle boson_of(const Decay& decay) {
+  const Origin kind = decay.pid == higgs_boson ? Origin::higgs
+                      : decay.pid == z_boson   ? Origin::z
+                                               : Origin::w;
+  HeavyParticle boson{kind, decay.p, decay.p.axis()};
+  if (decay.products.empty()) return boson;
+  std::vector<Axis> partons = axes_of(decay, is_quark);
+  if (partons.empty()) partons = axes_of(decay, [](int pid) { return pid == gluon; });
+  const bool is_hadronic = std::ranges::all_of(decay.products, [](const Product& product) {
+    return is_quark(product.pid) || product.pid == gluon || product.pid == photon;
   });
+  boson.prongs = is_hadronic && partons.size() == 2 ? partons : std::vector<Axis>();
+  return boson;
+}
+
+EventTruth heavy_particles(const Decays& decays) {
+  if (!decays) return {};
+  const auto is_finite = [](const Product& x) {
+    return std::isfinite(x.p.px + x.p.py + x.p.pz + x.p.e);
+  };
+  std::vector<HeavyParticle> found;
+  for (const Decay& decay : *decays) {
+    if (!is_finite(decay) || !std::ranges::all_of(decay.products, is_finite)) return {};
+    if (!is_either(decay.pid, top)) {
+      found.push_back(boson_of(decay));
+    } else if (decay.products.empty()) {
+      return {};
+    } else if (const auto particle = top_of(decay)) {
+      found.push_back(*particle);
+    }
+  }
   return found;
 }
 
 }  // namespace
+}  // namespace decays
 
 bool HeavyParticle::is_contained(Axis jet, double radius) const {
-  return kind == Origin::hadronic_top && is_matched(jet, radius) &&
-         std::ranges::all_of(quarks, [&](Axis quark) { return distance(quark, jet) < radius; });
+  return prongs && !prongs->empty() && is_matched(jet, radius) &&
+         std::ranges::all_of(*prongs, [&](Axis prong) { return distance(prong, jet) < radius; });
 }
 
-bool has_heavy_particles(std::span<const std::int32_t> pid) {
-  return std::ranges::any_of(pid, is_heavy);
+// A skim that keeps both the shower's gluons and the lightest hadrons keeps tops too.
+bool rules_out_heavy_particles(std::span<const std::int32_t> pid) {
+  using namespace decays;
+  return std::ranges::none_of(pid, is_heavy) && std::ranges::contains(pid, gluon) &&
+         std::ranges::contains(pid, neutral_pion);
+}
+
+EventTruth follow_daughters(const ParticleRecord& record) {
+  if (!decays::has_equal_lengths(record)) return {};
+  return decays::heavy_particles(decays::by_links(record));
 }
 
 EventTruth find_heavy_particles(const ParticleRecord& record) {
-  const Ancestry tree(record);
-  std::vector<HeavyParticle> found;
-  for (int index = 0; index < std::ssize(record.pid); ++index) {
-    if (!is_heavy(tree.pid(index)) || tree.copy_of(index)) continue;
-    const int kind = std::abs(tree.pid(index));
-    if (kind == top) {
-      if (const auto decaying = decaying_top(tree, index)) found.push_back(*decaying);
-      continue;
-    }
-    const FourVector p = tree.momentum(index);
-    const Origin boson = kind == w_boson ? Origin::w : kind == z_boson ? Origin::z : Origin::higgs;
-    found.push_back({boson, p, p.axis()});
-  }
-  return found;
+  if (rules_out_heavy_particles(record.pid)) return std::vector<HeavyParticle>();
+  if (!decays::has_equal_lengths(record)) return {};
+  if (EventTruth linked = follow_daughters(record)) return linked;
+  return decays::heavy_particles(decays::by_balance(record));
 }
 
 JetTruth truth_of(Axis jet, double radius, const EventTruth& heavy) {
@@ -153,9 +100,14 @@ JetTruth truth_of(Axis jet, double radius, const EventTruth& heavy) {
   JetTruth truth{Origin::other};
   for (const HeavyParticle& particle : *heavy) {
     if (particle.is_matched(jet, radius)) truth.origin = std::min(truth.origin, particle.kind);
-    truth.contained |= particle.is_contained(jet, radius);
   }
-  return truth;
+  bool decay_is_lost = false;
+  for (const HeavyParticle& particle : *heavy) {
+    if (particle.kind != truth.origin || !particle.is_matched(jet, radius)) continue;
+    truth.contained |= particle.is_contained(jet, radius);
+    decay_is_lost |= !particle.prongs;
+  }
+  return decay_is_lost && !truth.contained ? JetTruth() : truth;
 }
 
 }  // namespace toptag

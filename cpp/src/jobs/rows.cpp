@@ -19,7 +19,8 @@ Table event_columns(const std::vector<Row>& rows) {
 
 }  // namespace
 
-void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& definition) {
+void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& definition,
+                     std::int8_t label) {
   const auto heavy = reader.truth(id.entry);
   const auto is_top = [](const HeavyParticle& p) { return p.kind == Origin::hadronic_top; };
   const bool has_top = heavy && std::ranges::any_of(*heavy, is_top);
@@ -34,9 +35,10 @@ void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& defin
   for (Jet& jet : found.selected) {
     const JetTruth truth = truth_of(found.axes[jet.rank], definition.radius, heavy);
     flow += {.selected = 1,
-             .matched = truth.matched(),
-             .contained = truth.contained,
-             .without_towers = definition.tower && jet.tower.constituents.empty()};
+             .matched = truth.origin == particle_of(label),
+             .contained = truth.contains(particle_of(label)),
+             .without_towers = definition.tower && jet.tower.constituents.empty(),
+             .unknown_truth = truth.origin == Origin::unknown};
     jets.push_back({id, std::move(jet), truth});
   }
   if (!has_top) return;
@@ -51,18 +53,20 @@ void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& defin
 }
 
 Json CutFlow::describe() const {
-  return {{"in_window", in_window}, {"central", central},
-          {"selected", selected},   {"matched", matched},
-          {"contained", contained}, {"without_towers", without_towers},
-          {"hadronic_tops", tops},  {"events_with_pile_up", events_with_pile_up}};
+  return {{"in_window", in_window},        {"central", central},
+          {"selected", selected},          {"matched", matched},
+          {"contained", contained},        {"without_towers", without_towers},
+          {"hadronic_tops", tops},         {"events_with_pile_up", events_with_pile_up},
+          {"unknown_truth", unknown_truth}};
 }
 
 Table jet_table(const std::vector<JetRow>& rows, const JetDefinition& definition,
                 std::int8_t label) {
+  const Origin particle = particle_of(label);
   Table table = event_columns(rows);
   table.add("label", rows, [&](const JetRow&) { return label; });
-  table.add("matched", rows, [](const JetRow& row) { return row.truth.matched(); });
-  table.add("contained", rows, [](const JetRow& row) { return row.truth.contained; });
+  table.add("matched", rows, [&](const JetRow& row) { return row.truth.origin == particle; });
+  table.add("contained", rows, [&](const JetRow& row) { return row.truth.contains(particle); });
   table.add("origin", rows, [](const JetRow& row) { return std::to_underlying(row.truth.origin); });
   std::vector<const Jet*> jets;
   for (const JetRow& row : rows) jets.push_back(&row.jet);

@@ -22,16 +22,18 @@ struct TopRow : EventId {
   bool contained;
 };
 
-/// Numbers of jets, except for `tops` and the events.
+/// Numbers of jets, except for `tops` and the events. `matched` and `contained` refer to the
+/// particle of the label, as the columns do.
 struct CutFlow {
   std::int64_t in_window = 0, central = 0, selected = 0, matched = 0, contained = 0;
-  std::int64_t without_towers = 0, tops = 0, events_with_pile_up = 0;
+  std::int64_t without_towers = 0, unknown_truth = 0, tops = 0, events_with_pile_up = 0;
 
   Json describe() const;
   void operator+=(const CutFlow& other) {
-    for (const auto count : {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected,
-                             &CutFlow::matched, &CutFlow::contained, &CutFlow::without_towers,
-                             &CutFlow::tops, &CutFlow::events_with_pile_up}) {
+    for (const auto count :
+         {&CutFlow::in_window, &CutFlow::central, &CutFlow::selected, &CutFlow::matched,
+          &CutFlow::contained, &CutFlow::without_towers, &CutFlow::unknown_truth, &CutFlow::tops,
+          &CutFlow::events_with_pile_up}) {
       this->*count += other.*count;
     }
   }
@@ -43,7 +45,8 @@ struct Rows {
   std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
   CutFlow flow;
 
-  void add_event(EventReader& reader, EventId id, const JetDefinition& definition);
+  void add_event(EventReader& reader, EventId id, const JetDefinition& definition,
+                 std::int8_t label);
 };
 
 Table jet_table(const std::vector<JetRow>& rows, const JetDefinition& definition,

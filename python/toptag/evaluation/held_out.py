@@ -8,7 +8,7 @@ import numpy as np
 
 from toptag._base import SPLITS, Error
 from toptag.evaluation.results import FileSummary, SampleSummary
-from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.formats.classes import BACKGROUND, MAIN_CLASSES, SIGNAL
 from toptag.jets.pool import JetSources, Pool
 from toptag.jets.pool_checks import require_physical_weights
 from toptag.jets.seen import Seen
@@ -39,7 +39,8 @@ class HeldOutJets:
     ) -> "HeldOutJets":
         """A mixture's samples are meant to count by their numbers of jets."""
         given, unseen = _open(sources, taggers, is_mixture)
-        window = given.common_window({str(tagger.path): tagger.pt for tagger in taggers})
+        ranges = {str(tagger.path): tagger.pt for tagger in taggers}
+        window = given.common_window(ranges, MAIN_CLASSES)
         pool = unseen.within(window)
         where = f"from unseen events at {window[0]:g} to {window[1]:g} GeV"
         pool.require(pool.contained, 1, f"contained top jets {where}")
@@ -75,6 +76,7 @@ class HeldOutJets:
     def variation(self, sources: JetSources, taggers: Sequence[Tagger]) -> Pool:
         """Other top jets, QCD jets or both, selected as these are."""
         given, unseen = _open(sources, taggers)
+        given.require_only(MAIN_CLASSES, "a variation")
         low, high = self.summary.pt
         pool = unseen.within(self.summary.pt)
         for label, mask in ((SIGNAL, pool.contained), (BACKGROUND, pool.background)):

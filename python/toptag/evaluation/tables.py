@@ -1,6 +1,7 @@
 """Results as tables of text, for the terminal and the page alike."""
 
 from toptag.evaluation.results import EFFICIENCIES, REJECTION, Results, SampleSummary
+from toptag.formats.classes import MAIN_CLASSES
 from toptag.formats.manifest import PointRates
 from toptag.report.table import PERCENT, Table
 
@@ -19,13 +20,15 @@ def sample_table(sample: SampleSummary) -> Table:
         ]
         for name, file in sample.files.items()
     ]
+    others = sorted({file.label for file in sample.files.values()} - set(MAIN_CLASSES))
+    aside = f" Files with other labels ({', '.join(others)}) count only in the rates by origin."
     return Table(
         f"Test jets: {sample.pt[0]:g}-{sample.pt[1]:g} GeV, R = {sample.radius:g}",
         ["file", "label", "jets", "events used", "outside pT range", "tested"],
         rows,
         f"{sample.contained:,} contained and {sample.matched:,} matched top jets; "
         f"{sample.background:,} background jets, worth {sample.effective_background:,.0f} "
-        "unweighted events.",
+        "unweighted events." + aside * bool(others),
     )
 
 
@@ -98,7 +101,7 @@ def breakdown_tables(results: Results) -> list[Table]:
             point_names = list(tagger.working_points)
             rates = [getattr(point, field) for point in tagger.working_points.values()]
             rows += [[name, key, *(each[key].text(PERCENT) for each in rates)] for key in rates[0]]
-        note = "The origin is unknown in files without generator particles."
+        note = "The origin is unknown where the generator's particles are missing or too few."
         unknown = column == "origin" and any(row[1] == "unknown" for row in rows)
         tables.append(Table(title, ["tagger", column, *point_names], rows, note * unknown))
     return tables

@@ -15,5 +15,11 @@ class JetClass(NamedTuple):
 CLASSES = {name: JetClass(*entry) for name, entry in JET_CLASSES.items()}
 """By label. A class's place here is its code in the column `label`."""
 BACKGROUND, SIGNAL = list(CLASSES)[:2]
+MAIN_CLASSES = BACKGROUND, SIGNAL
 """Those that the main score tells apart."""
 MAIN_SCORE = CLASSES[SIGNAL].score
+
+
+def particle_of(label: str | None) -> str:
+    """The origin that `matched` and `contained` refer to in a jet file with this label."""
+    return CLASSES[label or BACKGROUND].origin or particle_of(SIGNAL)

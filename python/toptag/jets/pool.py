@@ -19,6 +19,9 @@ from toptag.jets.table import Jets
 
 JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 
+# Leaving out this share of the signal moves no efficiency by more than as many points.
+MAX_UNKNOWN_SHARE = 0.02
+
 
 @dataclass(frozen=True)
 class Pool:
@@ -44,6 +47,7 @@ class Pool:
                 raise Error(f"{part.path}: its label {part.record.label} is new. Upgrade toptag.")
         require_alike(parts)
         pool = cls(parts, [1.0] * len(parts))
+        pool._check_truth()
         pool._report_duplicates()
         return pool
 
@@ -66,6 +70,11 @@ class Pool:
     @property
     def labels(self) -> set[str | None]:
         return {part.record.label for part in self.parts}
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Those of the main score, and any other of which there is a file."""
+        return tuple(name for name in CLASSES if name in {BACKGROUND, SIGNAL, *self.labels})
 
     @cached_property
     def part_index(self) -> Indices:
@@ -157,9 +166,11 @@ class Pool:
                     "their test split cannot be told. Give the jets as they were then, or others."
                 )
 
-    def common_window(self, taggers: Mapping[str, Window]) -> Window:
-        """The pT range that all classes span, and the named taggers too."""
-        labels = [name for name in CLASSES if name in {SIGNAL, BACKGROUND, *self.labels}]
+    def common_window(
+        self, taggers: Mapping[str, Window], labels: Sequence[str] | None = None
+    ) -> Window:
+        """The pT range that the named taggers and the classes span: by default, all classes."""
+        labels = labels or self.classes
         lows, highs = zip(*map(self.span, labels), strict=True)
         if max(lows) >= min(highs):
             raise Error(
@@ -206,6 +217,33 @@ class Pool:
             )
         if self.weights[mask].sum() <= 0:
             raise Error(f"{self.name}: the {what} have no positive weight. Add more events.")
+
+    def require_only(self, classes: Sequence[str], purpose: str) -> None:
+        """Refuse files of other classes, which would be left out unnoticed."""
+        for part in self.parts:
+            if (label := part.record.label) not in classes:
+                raise Error(
+                    f"{part.path}: its label is {label}, but {purpose} takes only "
+                    f"{', '.join(classes[1:])} and {classes[0]} jets. Leave it out, or extract it "
+                    f"with --label {BACKGROUND} to count its jets as background."
+                )
+
+    def _check_truth(self) -> None:
+        """Signal jets of unknown truth cannot be used, and the others may be no fair sample."""
+        for part in self.parts:
+            if part.record.label == BACKGROUND:
+                continue
+            unknown = np.count_nonzero(part["origin"] == part.record.origins.index("unknown"))
+            problem = f"{part.path}: the truth of {unknown:,} of its {len(part):,} jets is unknown"
+            if unknown > MAX_UNKNOWN_SHARE * len(part):
+                raise Error(
+                    f"{problem}, so it cannot give the {part.record.label} signal. Its events "
+                    "lack the generator's particles, or too many of them. Simulate them with the "
+                    "line 'add Branch Delphes/allParticles Particle GenParticle' in the Delphes "
+                    "card's TreeWriter, in place of any other line for Particle."
+                )
+            if unknown:
+                warnings.warn(f"{problem}. They do not count as signal.", stacklevel=4)
 
     def _report_duplicates(self) -> None:
         jets = np.sort(np.concatenate([part.jet_keys() for part in self.parts]))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from toptag.arrays import Indices
-from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
+from toptag.formats.classes import BACKGROUND, CLASSES, MAIN_CLASSES
 from toptag.formats.manifest import Score
 from toptag.jets.pool import Pool
 
@@ -17,13 +17,13 @@ UNUSED = -1
 class Task:
     """Classes of equal weight and equal pT spectra, told apart by cross entropy."""
 
-    classes: tuple[str, ...] = (BACKGROUND, SIGNAL)
+    classes: tuple[str, ...] = MAIN_CLASSES
     """The background, the signal of the main score, and any others."""
 
     @classmethod
     def of(cls, pool: Pool) -> Self:
         """With a class for each label of the pool."""
-        return cls(tuple(name for name in CLASSES if name in {BACKGROUND, SIGNAL, *pool.labels}))
+        return cls(pool.classes)
 
     def targets(self, pool: Pool) -> Indices:
         """Each jet's place among the classes, or UNUSED."""
