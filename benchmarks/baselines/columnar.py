@@ -15,10 +15,19 @@ import vector
 from benchmarks.baselines import columnar_truth
 
 SOURCES = {"EFlowTrack": "PT", "EFlowPhoton": "ET", "EFlowNeutralHadron": "ET"}
+SMALL_JET = {
+    "pt": "PT",
+    "eta": "Eta",
+    "phi": "Phi",
+    "mass": "Mass",
+    "tags": "BTag",
+    "flavour": "Flavor",
+}
 LEAVES = [
     *(f"{name}.{leaf}" for name, pt in SOURCES.items() for leaf in (pt, "Eta", "Phi")),
-    *(f"Jet.{leaf}" for leaf in ("PT", "Eta", "Phi", "Mass", "BTag")),
+    *(f"Jet.{leaf}" for leaf in SMALL_JET.values()),
     "EFlowTrack.Charge",
+    "EFlowTrack.PID",
     "Event.Weight",
 ]
 EVENTS_PER_STEP = 10_000
@@ -69,11 +78,14 @@ def constituents_of(sequence: Any, particles: Any, chosen: Any, min_pt: float) -
 
 
 def substructure(jets: Any, parts: Any, radius: float) -> dict[str, Any]:
-    whole = fastjet.ClusterSequence(parts, fastjet.JetDefinition(fastjet.kt_algorithm, 1000))
+    # Soft drop then need not cluster again.
+    whole = fastjet.ClusterSequence(parts, fastjet.JetDefinition(fastjet.cambridge_algorithm, 1000))
     tau = ak.to_numpy(
         whole.njettiness("NormalizedMeasure", "OnePass_KT_Axes", [1, 2, 3, 4], 1, radius)
     ).reshape(-1, 4)
     columns = {f"tau{n + 1}{n}": over(tau[:, n], tau[:, n - 1]) for n in (1, 2, 3)}
+    groomed = whole.exclusive_jets_softdrop_grooming(beta=0, symmetry_cut=0.1, R0=radius)
+    columns["softdrop_mass"] = np.maximum(groomed.msoftdrop, 0)
 
     small = fastjet.ClusterSequence(parts, fastjet.JetDefinition(fastjet.kt_algorithm, 0.2))
     floor = 0.05 * float(ak.min(jets.pt))
@@ -92,7 +104,7 @@ def substructure(jets: Any, parts: Any, radius: float) -> dict[str, Any]:
     for a, b in ((1, 2), (2, 3), (3, 1)):
         columns[f"dr{a}{b}"] = ak.fill_none(three[:, a - 1].deltaRapidityPhi(three[:, b - 1]), 0)
     parts = parts[ak.argsort(parts.pt, ascending=False)]
-    columns["eflow_charge"] = parts.q
+    columns |= {"eflow_charge": parts.q, "eflow_kind": parts.kind}
     return columns | lists("eflow", parts, False) | lists("eflow_subjet", subjets, True)
 
 
@@ -102,10 +114,13 @@ def contains(jets: Any, tops: Any, radius: float) -> Any:
 
 
 def process(events: Any, first: int, radius: float, low: float, high: float) -> dict[str, Any]:
+    species = abs(events["EFlowTrack.PID"])
+    kinds = ak.values_astype(1 + 3 * (species == 11) + 4 * (species == 13), np.int8)
     particles = ak.concatenate(
         [
-            momenta(events, name, pt, q=events["EFlowTrack.Charge"] if pt == "PT" else np.int32(0))
-            for name, pt in SOURCES.items()
+            momenta(events, "EFlowTrack", "PT", q=events["EFlowTrack.Charge"], kind=kinds),
+            momenta(events, "EFlowPhoton", "ET", q=np.int32(0), kind=np.int8(3)),
+            momenta(events, "EFlowNeutralHadron", "ET", q=np.int32(0), kind=np.int8(2)),
         ],
         axis=1,
     )
@@ -117,15 +132,18 @@ def process(events: Any, first: int, radius: float, low: float, high: float) -> 
     jets = ak.flatten(hard[order[selected]])
     entry = np.repeat(np.arange(len(events)), ak.to_numpy(ak.sum(selected, axis=1)))
 
-    bjets = momenta(events, "Jet", "PT", events["Jet.Mass"])[events["Jet.BTag"] & 1 == 1][entry]
-    apart = bjets.deltaRapidityPhi(jets)
+    apart = momenta(events, "Jet", "PT", events["Jet.Mass"])[entry].deltaRapidityPhi(jets)
+    stored = ak.zip({name: events[f"Jet.{leaf}"] for name, leaf in SMALL_JET.items()})[entry]
+    is_near, is_tagged = apart < radius + 0.4, stored.tags & 1 == 1
+    small = stored[is_near]
     columns = {
         "entry": first + entry,
         "rank": ak.flatten(ak.local_index(order)[selected]),
         "weight": events["Event.Weight"][entry, 0],
         **{name: getattr(jets, name) for name in ("pt", "eta", "phi", "mass")},
-        "btag": ak.any(apart < radius, axis=1),
-        **lists("bjet", bjets[apart < radius + 0.4], True),
+        "btag": ak.any(is_tagged & (apart < radius), axis=1),
+        **lists("bjet", stored[is_near & is_tagged], True),
+        **{f"small_jet_{name}": small[name] for name in SMALL_JET},
         **substructure(jets, constituents_of(sequence, particles, order[selected], low), radius),
         "origin": np.full(len(jets), 6),
         "contained": np.zeros(len(jets), bool),

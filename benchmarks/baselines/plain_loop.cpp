@@ -7,6 +7,7 @@
 
 #include <fastjet/ClusterSequence.hh>
 #include <fastjet/contrib/Nsubjettiness.hh>
+#include <fastjet/contrib/SoftDrop.hh>
 #include <list>
 #include <map>
 #include <optional>
@@ -15,15 +16,28 @@
 
 using fastjet::PseudoJet;
 
+// A constituent's user index holds its charge and the code of its kind.
+int charge_of(const PseudoJet& p) { return p.user_index() >> 3; }
+int kind_of(const PseudoJet& p) { return p.user_index() & 7; }
+
 struct Source {
   TTreeReaderArray<float> pt, eta, phi;
-  std::optional<TTreeReaderArray<int>> charge;
+  std::optional<TTreeReaderArray<int>> charge, pid;
+  int kind;
 
-  Source(TTreeReader& reader, const std::string& name, const std::string& pt_name)
+  Source(TTreeReader& reader, const std::string& name, const std::string& pt_name, int kind = 0)
       : pt(reader, (name + pt_name).c_str()),
         eta(reader, (name + ".Eta").c_str()),
-        phi(reader, (name + ".Phi").c_str()) {
-    if (name == "EFlowTrack") charge.emplace(reader, "EFlowTrack.Charge");
+        phi(reader, (name + ".Phi").c_str()),
+        kind(kind) {
+    if (name != "EFlowTrack") return;
+    charge.emplace(reader, "EFlowTrack.Charge");
+    pid.emplace(reader, "EFlowTrack.PID");
+  }
+  int user_index(std::size_t i) {
+    if (!charge) return kind;
+    const int species = std::abs((*pid)[i]);
+    return 8 * (*charge)[i] + (species == 11 ? 4 : species == 13 ? 5 : kind);
   }
 };
 
@@ -69,11 +83,11 @@ void describe_subjet(Output& row, const std::string& name, const PseudoJet* subj
     pt += own;
     wcalo += width;
     hardest = std::max(hardest, parts[i].e() / subjet->e());
-    if (parts[i].user_index()) {
+    if (charge_of(parts[i])) {
       ++tracks;
       track_pt += own;
       wtrk += width;
-      charge += own * parts[i].user_index();
+      charge += own * charge_of(parts[i]);
     }
     for (std::size_t j = 0; j < i; ++j) {
       pairs += 2 * own * parts[j].pt() * std::pow(parts[i].squared_distance(parts[j]), 0.1);
@@ -97,6 +111,8 @@ void describe_jet(Output& row, const std::string& view, const PseudoJet& jet, do
   row.set("eta", jet.eta());
   row.set("phi", jet.phi_std());
   row.set("mass", std::max(jet.m(), 0.0));
+  static const SoftDrop soft_drop(0, 0.1, radius);
+  row.set("softdrop_mass", std::max(soft_drop(jet).m(), 0.0));
   double tau[4];
   for (int n = 0; n < 4; ++n) tau[n] = measures[n](jet);
   row.set("tau21", over(tau[1], tau[0]));
@@ -116,7 +132,10 @@ void describe_jet(Output& row, const std::string& view, const PseudoJet& jet, do
     describe_subjet(row, "sub" + std::to_string(i + 1), i < subjets.size() ? &subjets[i] : nullptr);
   }
   row.set(view, parts, false);
-  if (view == "eflow") row.set("eflow_charge", parts, &PseudoJet::user_index);
+  if (view == "eflow") {
+    row.set("eflow_charge", parts, charge_of);
+    row.set("eflow_kind", parts, kind_of);
+  }
   row.set(view + "_subjet", subjets, true);
 }
 
@@ -131,13 +150,13 @@ int main(int, char** argv) {
   if (view == "tower") {
     sources.emplace_back(reader, "Tower", ".ET");
   } else {
-    sources.emplace_back(reader, "EFlowTrack", ".PT");
-    sources.emplace_back(reader, "EFlowPhoton", ".ET");
-    sources.emplace_back(reader, "EFlowNeutralHadron", ".ET");
+    sources.emplace_back(reader, "EFlowTrack", ".PT", 1);
+    sources.emplace_back(reader, "EFlowPhoton", ".ET", 3);
+    sources.emplace_back(reader, "EFlowNeutralHadron", ".ET", 2);
   }
   Source small_jets(reader, "Jet", ".PT");
   TTreeReaderArray<float> small_mass(reader, "Jet.Mass"), weight(reader, "Event.Weight");
-  TTreeReaderArray<unsigned> tags(reader, "Jet.BTag");
+  TTreeReaderArray<unsigned> tags(reader, "Jet.BTag"), flavours(reader, "Jet.Flavor");
   std::optional<PlainTruth> truth;
   if (reader.GetTree()->GetBranch("Particle.PID")) truth.emplace(reader);
 
@@ -151,7 +170,7 @@ int main(int, char** argv) {
       for (std::size_t i = 0, count = source.pt.GetSize(); i < count; ++i) {
         if (source.pt[i] == 0) continue;
         particles.push_back(fastjet::PtYPhiM(source.pt[i], source.eta[i], source.phi[i]));
-        particles.back().set_user_index(source.charge ? (*source.charge)[i] : 0);
+        particles.back().set_user_index(source.user_index(i));
       }
     }
     const fastjet::ClusterSequence sequence(particles, antikt);
@@ -177,16 +196,30 @@ int main(int, char** argv) {
       row.set("matched", origin == 0);
       row.set("contained",
               std::ranges::any_of(heavy, [&](auto& h) { return h.inside(jet, radius); }));
-      std::vector<PseudoJet> bjets;
+      std::vector<PseudoJet> nearby, bjets;
       for (std::size_t i = 0; i < tags.GetSize(); ++i) {
-        if (!(tags[i] & 1)) continue;
         const double pt = small_jets.pt[i], eta = small_jets.eta[i], phi = small_jets.phi[i];
-        const PseudoJet b(pt * std::cos(phi), pt * std::sin(phi), pt * std::sinh(eta),
-                          std::hypot(pt * std::cosh(eta), double{small_mass[i]}));
-        if (b.delta_R(jet) < radius + 0.4) bjets.push_back(b);
+        PseudoJet small(pt * std::cos(phi), pt * std::sin(phi), pt * std::sinh(eta),
+                        std::hypot(pt * std::cosh(eta), double{small_mass[i]}));
+        if (small.delta_R(jet) >= radius + 0.4) continue;
+        small.set_user_index(i);
+        nearby.push_back(small);
+        if (tags[i] & 1) bjets.push_back(small);
       }
       row.set("btag", std::ranges::any_of(bjets, [&](auto& b) { return b.delta_R(jet) < radius; }));
-      row.set("bjet", bjets, true);
+      const auto copy = [&](const std::string& name, auto& chosen, auto& stored) {
+        row.set(name, chosen, [&](const PseudoJet& j) { return stored[j.user_index()]; });
+      };
+      const auto copy_momenta = [&](const std::string& name, auto& chosen) {
+        copy(name + "_pt", chosen, small_jets.pt);
+        copy(name + "_eta", chosen, small_jets.eta);
+        copy(name + "_phi", chosen, small_jets.phi);
+        copy(name + "_mass", chosen, small_mass);
+      };
+      copy_momenta("bjet", bjets);
+      copy_momenta("small_jet", nearby);
+      copy("small_jet_tags", nearby, tags);
+      copy("small_jet_flavour", nearby, flavours);
       describe_jet(row, view, jet, radius);
       row.fill();
     }

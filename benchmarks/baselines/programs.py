@@ -4,21 +4,30 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from toptag.arrays import Floats, Scores
+from toptag.installation import FOLDERS
 
 BUILD = Path(__file__).parents[2] / "build" / "baselines"
 
 
 @cache
 def program(name: str) -> str:
+    folders = [
+        "-S",
+        str(Path(__file__).parent),
+        "-B",
+        str(BUILD),
+        f"-Dtoptag_DIR={FOLDERS['cmake']}",
+    ]
     for command in (
-        ["cmake", "-G", "Ninja", "-S", str(Path(__file__).parent), "-B", str(BUILD)],
-        ["cmake", "--build", str(BUILD)],
+        ["cmake", "-G", "Ninja", *folders],
+        ["cmake", "--build", str(BUILD), "--target", name],
     ):
         done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
@@ -47,3 +56,33 @@ def tmva_reader(xml: Path, names: Sequence[str], inputs: Scores) -> tuple[Floats
         ]
         seconds = float(subprocess.check_output(command).split()[-1])
         return np.fromfile(f"{scratch}/scores"), seconds
+
+
+@dataclass(frozen=True)
+class AntiKtJets:
+    ours: list[Floats]
+    """For each event, a row for each particle: the rank, px, py, pz and E of its jet."""
+    fastjets: list[Floats]
+    seconds: Floats
+    """The CPU time of toptag and of FastJet."""
+
+    def differing(self) -> list[int]:
+        """The events whose jets are not the same, to a rounding error of their energy."""
+        pairs = enumerate(zip(self.ours, self.fastjets, strict=True))
+        return [
+            index
+            for index, (a, b) in pairs
+            if not ((a[:, 0] == b[:, 0]).all() and (abs(a - b) <= 1e-12 * b[:, 4:]).all())
+        ]
+
+
+def antikt_jets(events: Sequence[Floats], radius: float) -> AntiKtJets:
+    """Each event is rows of pT, eta and phi."""
+    with tempfile.TemporaryDirectory() as scratch:
+        words = [np.append(len(event), event) for event in events]
+        np.concatenate(words, dtype=np.float32).tofile(f"{scratch}/events")
+        command = [program("antikt_jets"), f"{scratch}/events", f"{scratch}/jets", str(radius)]
+        seconds = np.array(subprocess.check_output(command).split(), float)
+        rows = np.fromfile(f"{scratch}/jets").reshape(-1, 2, 5)
+    starts = np.cumsum([len(event) for event in events])[:-1]
+    return AntiKtJets(np.split(rows[:, 0], starts), np.split(rows[:, 1], starts), seconds)

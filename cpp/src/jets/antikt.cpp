@@ -3,21 +3,41 @@
 #include <fastjet/ClusterSequence.hh>
 #include <iostream>
 #include <mutex>
+#include <numeric>
+
+#include "kinematics/kt.hpp"
 
 namespace toptag {
+namespace {
 
-struct AntiKtJets::History {
-  fastjet::ClusterSequence sequence;
-  std::vector<int> jets;  // Indices into the sequence's history.
+// Our search grows with the square of the size. On events with 200 pile-up collisions, on a Zen 5
+// held to AVX2, it is 2.5 times as fast as FastJet for 2,000 particles, and 1.2 times for this
+// many. The limit is the same on all processors, since the two break ties differently.
+constexpr std::size_t busy_event = 15'000;
 
-  History(const std::vector<fastjet::PseudoJet>& inputs, double radius)
-      : sequence(inputs, fastjet::JetDefinition(fastjet::antikt_algorithm, radius)) {}
-  const fastjet::PseudoJet& jet_at(int index) const {
-    return sequence.jets()[sequence.history()[index].jetp_index];
-  }
+/// Jets in the order in which they are completed.
+struct Partition {
+  std::vector<FourVector> momenta;
+  std::vector<std::uint32_t> jet_of;  // For each particle.
 };
 
-AntiKtJets::AntiKtJets(std::span<const Particle> particles, double radius) : particles_(particles) {
+Partition by_own_clustering(std::span<const Particle> particles, double radius) {
+  Partition found{{}, std::vector<std::uint32_t>(particles.size())};
+  found.momenta.reserve(particles.size());
+  KtClustering clustering(particles, radius, KtClustering::Algorithm::antikt);
+  while (clustering.active_count() > 0) {
+    const auto [kept, gone] = clustering.step();
+    if (kept != gone) continue;
+    found.jet_of[kept] = found.momenta.size();
+    found.momenta.push_back(clustering.momentum(kept));
+  }
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    found.jet_of[i] = found.jet_of[clustering.cluster_of(i)];
+  }
+  return found;
+}
+
+Partition by_fastjet(std::span<const Particle> particles, double radius) {
   // FastJet's terms ask that its banner be shown; stdout is kept for results.
   static std::once_flag once;
   std::call_once(once, [] {
@@ -29,34 +49,46 @@ AntiKtJets::AntiKtJets(std::span<const Particle> particles, double radius) : par
   for (const auto& [stored, p] : particles) {
     inputs.emplace_back(p.px, p.py, p.pz, p.e).set_cached_rap_phi(stored.eta, stored.phi);
   }
-  history_ = std::make_unique<History>(inputs, radius);
-  for (const auto& step : history_->sequence.history()) {
-    if (step.parent2 == fastjet::ClusterSequence::BeamJet) history_->jets.push_back(step.parent1);
+  const fastjet::ClusterSequence sequence(inputs, {fastjet::antikt_algorithm, radius});
+  const auto& history = sequence.history();
+  // The history starts with the particles, and each entry comes before its child.
+  Partition found{{}, std::vector<std::uint32_t>(history.size())};
+  for (std::size_t i = 0; i < history.size(); ++i) {
+    if (history[i].parent2 != fastjet::ClusterSequence::BeamJet) continue;
+    const fastjet::PseudoJet& jet = sequence.jets()[history[history[i].parent1].jetp_index];
+    found.jet_of[i] = found.momenta.size();
+    found.momenta.push_back({jet.px(), jet.py(), jet.pz(), jet.e()});
   }
-  std::ranges::stable_sort(history_->jets, std::greater{},
-                           [&](int index) { return history_->jet_at(index).pt2(); });
-  momenta_.reserve(history_->jets.size());
-  for (const int index : history_->jets) {
-    const fastjet::PseudoJet& jet = history_->jet_at(index);
-    momenta_.push_back({jet.px(), jet.py(), jet.pz(), jet.e()});
+  for (std::size_t i = history.size(); i-- > 0;) {
+    if (history[i].child >= 0) found.jet_of[i] = found.jet_of[history[i].child];
   }
+  found.jet_of.resize(particles.size());
+  return found;
 }
 
-AntiKtJets::~AntiKtJets() = default;
+}  // namespace
+
+AntiKtJets::AntiKtJets(std::span<const Particle> particles, double radius) : particles_(particles) {
+  Partition found =
+      (particles.size() > busy_event ? by_fastjet : by_own_clustering)(particles, radius);
+  std::vector<std::uint32_t> order(found.momenta.size()), ranks(order.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](std::uint32_t jet) { return found.momenta[jet].pt2(); });
+  momenta_.reserve(order.size());
+  for (const std::uint32_t jet : order) {
+    ranks[jet] = momenta_.size();
+    momenta_.push_back(found.momenta[jet]);
+  }
+  rank_of_ = std::move(found.jet_of);
+  for (std::uint32_t& jet : rank_of_) jet = ranks[jet];
+}
 
 Cluster AntiKtJets::cluster(std::size_t rank) const {
   Cluster jet{momenta_[rank], {}};
-  jet.particles.reserve(particles_.size());
-  std::vector<int> open{history_->jets[rank]};
-  while (!open.empty()) {
-    const int index = open.back();
-    open.pop_back();
-    if (index < std::ssize(particles_)) {
-      jet.particles.push_back(particles_[index]);
-    } else {
-      const auto& step = history_->sequence.history()[index];
-      open.insert(open.end(), {step.parent1, step.parent2});
-    }
+  jet.particles.reserve(std::ranges::count(rank_of_, rank));
+  for (std::size_t i = 0; i < particles_.size(); ++i) {
+    if (rank_of_[i] == rank) jet.particles.push_back(particles_[i]);
   }
   sort_by_pt(jet.particles);
   return jet;

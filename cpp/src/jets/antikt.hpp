@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -8,22 +7,21 @@
 
 namespace toptag {
 
-/// An event's anti-kT jets, hardest first. This is the only code that calls FastJet.
+/// An event's anti-kT jets, hardest first. This is the only code that calls FastJet, which
+/// clusters the busy events.
 class AntiKtJets {
  public:
   /// `particles` must outlive this object.
   AntiKtJets(std::span<const Particle> particles, double radius);
-  ~AntiKtJets();
 
   std::span<const FourVector> momenta() const { return momenta_; }
   /// A jet with its constituents, by falling pT.
   Cluster cluster(std::size_t rank) const;
 
  private:
-  struct History;
   std::span<const Particle> particles_;
-  std::unique_ptr<History> history_;
   std::vector<FourVector> momenta_;
+  std::vector<std::uint32_t> rank_of_;  // For each particle, that of its jet.
 };
 
 /// False if no subset of the particles, and so no jet, can reach `pt`. Far cheaper than clustering.

@@ -12,7 +12,7 @@ static_assert(max_event_constituents < simd::index_mask);
 // An empty slot is too far to be a neighbour, and too heavy to be next.
 constexpr double far_away = 1e9, too_heavy = 1e200;
 // Fewer clusters are searched sooner than one more strip is opened.
-constexpr std::size_t clusters_a_strip = 48;
+constexpr std::size_t clusters_a_strip = 64;
 // The outermost strips take whatever lies beyond.
 constexpr double max_strip_rap = 5;
 
@@ -40,14 +40,37 @@ void copy_slot(const simd::Neighbours& from, std::size_t i, simd::Neighbours& to
   to.index[j] = from.index[i];
 }
 
+/// The axis of `hard + soft`, from that of `hard`. Each step of a clustering waits for it, and a
+/// series for the small shift comes sooner than a logarithm and an arc tangent.
+Axis axis_of_sum(const FourVector& hard, Axis from, const FourVector& soft) {
+  using Pair [[gnu::vector_size(16)]] = double;
+  const FourVector sum = hard + soft;
+  // The hyperbolic tangent of the shift in rapidity, and the tangent of that in azimuth.
+  const Pair across{soft.pz * hard.e - soft.e * hard.pz, soft.py * hard.px - soft.px * hard.py};
+  const Pair along{sum.e * hard.e - sum.pz * hard.pz, sum.px * hard.px + sum.py * hard.py};
+  const Pair t = across / along;
+  if (!(std::max(std::abs(t[0]), std::abs(t[1])) < 0.2 && std::abs(from.rap) < 5))
+    return sum.axis();
+  const Pair s = t * t * Pair{1, -1}, s2 = s * s, s4 = s2 * s2;
+  const auto two_terms = [&](double order) { return 1 / order + s * (1 / (order + 2)); };
+  const auto four_terms = [&](double order) {
+    return two_terms(order) + s2 * two_terms(order + 4);
+  };
+  const Pair shift = t * (four_terms(1) + s4 * four_terms(9) + s4 * s4 * four_terms(17));
+  const double phi = from.phi + shift[1];
+  return {from.rap + shift[0],
+          std::abs(phi) > std::numbers::pi ? phi - std::copysign(2 * std::numbers::pi, phi) : phi};
+}
+
 }  // namespace
 
 KtClustering::KtClustering(std::span<const Particle> particles, double radius, Algorithm algorithm)
     : algorithm_(algorithm),
       beam_(std::nextafter(with_index(radius * radius, 0), 0)),
+      reach_(1.001 * radius),
       active_count_(particles.size()),
       clusters_(particles.size()) {
-  lay_out_strips(particles, radius);
+  lay_out_strips(particles);
   for (std::size_t i = 0; i < particles.size(); ++i) {
     clusters_[i].p = particles[i].p;
     clusters_[i].merged_into = i;
@@ -55,7 +78,7 @@ KtClustering::KtClustering(std::span<const Particle> particles, double radius, A
   }
 }
 
-void KtClustering::lay_out_strips(std::span<const Particle> particles, double radius) {
+void KtClustering::lay_out_strips(std::span<const Particle> particles) {
   double low = max_strip_rap, high = -max_strip_rap;
   for (const Particle& particle : particles) {
     low = std::min<double>(low, particle.stored.eta);
@@ -63,10 +86,10 @@ void KtClustering::lay_out_strips(std::span<const Particle> particles, double ra
   }
   lowest_rap_ = std::max(low, -max_strip_rap);
   const double range = std::min(high, max_strip_rap) - lowest_rap_;
-  const double fitting = std::floor(range / (radius * 1.001));
-  const double count = std::min<double>(fitting, particles.size() / clusters_a_strip);
-  if (count > 3) strips_a_rap_ = count / range;
-  strips_.resize(count > 3 ? count : 1, {.closest = too_heavy});
+  const double count =
+      std::floor(std::min<double>(3 * range / reach_, particles.size() / clusters_a_strip));
+  if (count > 1) strips_a_rap_ = count / range;
+  strips_.resize(std::max(count, 1.0), {.closest = too_heavy});
   for (Strip& strip : strips_) {
     strip.blocks.reserve(particles.size() / strips_.size() / padding + 1);
   }
@@ -89,10 +112,16 @@ double KtClustering::offer(Strip& strip, std::size_t index, Axis at) {
 }
 
 void KtClustering::place(std::size_t index, Axis at) {
-  const std::size_t own = strip_at(at.rap), end = std::min(own + 2, strips_.size());
   double nearest = beam_;
-  for (std::size_t i = own - (own > 0); i < end; ++i) {
-    nearest = std::min(nearest, offer(strips_[i], index, at));
+  std::size_t own = 0;
+  if (strips_.size() == 1) {  // The search need not wait for the strips to be worked out.
+    nearest = std::min(nearest, offer(strips_[0], index, at));
+  } else {
+    own = strip_at(at.rap);
+    for (std::size_t i = strip_at(at.rap - reach_), last = strip_at(at.rap + reach_); i <= last;
+         ++i) {
+      nearest = std::min(nearest, offer(strips_[i], index, at));
+    }
   }
   Strip& strip = strips_[own];
   Entry& cluster = clusters_[index];
@@ -144,12 +173,16 @@ KtClustering::Step KtClustering::step() {
       place(index, at);
       continue;
     }
+    const Entry* pair[]{&cluster, &clusters_[other]};
+    const Axis axes[]{at, pair[1]->axis};
+    const bool harder = pair[1]->p.pt2() > pair[0]->p.pt2();
+    const Axis merged = axis_of_sum(pair[harder]->p, axes[harder], pair[!harder]->p);
     remove(other);
     const std::size_t kept = std::min(index, other), gone = std::max(index, other);
     clusters_[gone].merged_into = kept;
     clusters_[kept].p = clusters_[kept].p + clusters_[gone].p;
     // The sum's rapidity lies between its parts', so this offers it to both their strips.
-    place(kept, clusters_[kept].p.axis());
+    place(kept, merged);
     --active_count_;
     return {kept, gone};
   }

@@ -9,7 +9,7 @@ namespace toptag {
 
 /// Stepwise clustering (E-scheme) by an algorithm of the kT family.
 ///
-/// It gives FastJet's result. Up to some thousand particles FastJet's time goes into bookkeeping,
+/// It gives FastJet's result. Except in the busiest events FastJet's time goes into bookkeeping,
 /// which a vectorised search for nearest neighbours does without. Of distances that are equal to
 /// 1e-11, that of the earlier particle counts as the smaller, on every instruction set.
 class KtClustering {
@@ -42,15 +42,15 @@ class KtClustering {
     std::uint32_t merged_into;
     std::uint16_t strip, slot;
   };
-  /// The active clusters in a range of rapidity that is wider than the radius, so that a cluster's
-  /// neighbours lie in at most three strips. They fill its first slots.
+  /// The active clusters in a range of rapidity, which fill its first slots. Only the strips within
+  /// the radius of a cluster can hold its neighbours.
   struct Strip {
     std::vector<simd::Neighbours> blocks;
     std::size_t count = 0;
     double closest;  // As simd::Closest::pair.
   };
 
-  void lay_out_strips(std::span<const Particle> particles, double radius);
+  void lay_out_strips(std::span<const Particle> particles);
   std::size_t strip_at(double rap) const;
   double weight(const FourVector& p) const;
   double offer(Strip& strip, std::size_t index, Axis axis);
@@ -59,7 +59,8 @@ class KtClustering {
 
   const simd::Kernels& kernels_ = simd::kernels();
   Algorithm algorithm_;
-  double beam_;  // Just under the squared radius, indexed as no cluster is.
+  double beam_;   // Just under the squared radius, indexed as no cluster is.
+  double reach_;  // The radius, with room for rounding.
   double lowest_rap_ = 0, strips_a_rap_ = 0;
   std::size_t active_count_;
   std::vector<Entry> clusters_;

@@ -28,6 +28,24 @@ Doubles with_index(Doubles value, Longs index) {
   return (Doubles)(((Longs)value & ~index_mask) | index);
 }
 
+/// Left to itself, GCC compares and blends on AVX-512, which takes three times as long.
+Doubles lesser(Doubles a, Doubles b) {
+#ifdef __AVX512F__
+  return _mm512_maskz_min_pd(0xff, a, b);
+#else
+  return smaller(a, b);
+#endif
+}
+
+/// The smallest lane. It stays within vectors, as scalars would be compared by a branch.
+double least(Doubles value) {
+#pragma GCC unroll 3
+  for (int apart = lanes<double> / 2; apart > 0; apart /= 2) {
+    value = lesser(value, __builtin_shuffle(value, lane_numbers<double>() ^ apart));
+  }
+  return value[0];
+}
+
 /// The offset of a vector of points from their nearest axis, and which axis that is.
 template <int axis_count>
 Offset to_nearest(const Points& points, std::size_t first, const Axis* axes, Doubles& owner) {
@@ -112,16 +130,16 @@ Closest offer_neighbour(Neighbours* blocks, std::size_t count, Axis axis, std::i
     for (std::size_t first = 0; first < padding; first += lanes<double>) {
       const Doubles rap = load(block->rap + first) - axis.rap;
       const auto around = Doubles(Longs(load(block->phi + first) - axis.phi) & INT64_MAX);
-      const Doubles phi = smaller(around, 2 * pi - around), squared = rap * rap + phi * phi;
+      const Doubles phi = lesser(around, 2 * pi - around), squared = rap * rap + phi * phi;
       const Doubles nearest =
-          smaller(load(block->nearest + first), with_index(squared, broadcast(index)));
+          lesser(load(block->nearest + first), with_index(squared, broadcast(index)));
       store(block->nearest + first, nearest);
       const Longs indices = load(block->index + first);
-      neighbour = smaller(neighbour, with_index(squared, indices));
-      pair = smaller(pair, with_index(nearest * load(block->weight + first), indices));
+      neighbour = lesser(neighbour, with_index(squared, indices));
+      pair = lesser(pair, with_index(nearest * load(block->weight + first), indices));
     }
   }
-  return {minimum<double>(neighbour), minimum<double>(pair)};
+  return {least(neighbour), least(pair)};
 }
 
 double minimise_axes(const Points& points, Axis* axes, int axis_count) {

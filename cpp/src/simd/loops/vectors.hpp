@@ -99,11 +99,6 @@ template <class T, int count = lanes<T>, class Part>
   }
 }
 
-template <class T>
-inline T minimum(Vector<T> value) {
-  return reduce<T>(value, [](auto a, auto b) { return smaller(a, b); });
-}
-
 /// A bit for each lane.
 template <class T>
 inline unsigned nonzero_lanes(Bits<T> value) {
