@@ -67,13 +67,20 @@ class AntiKtJets:
     """The CPU time of toptag and of FastJet."""
 
     def differing(self) -> list[int]:
-        """The events whose jets are not the same, to a rounding error of their energy."""
+        """The events whose jets are not the same."""
         pairs = enumerate(zip(self.ours, self.fastjets, strict=True))
-        return [
-            index
-            for index, (a, b) in pairs
-            if not ((a[:, 0] == b[:, 0]).all() and (abs(a - b) <= 1e-12 * b[:, 4:]).all())
-        ]
+        return [index for index, pair in pairs if not _same_jets(*pair)]
+
+
+def _same_jets(a: Floats, b: Floats) -> bool:
+    """Momenta may differ by rounding, which also decides the ranks of jets with equal pT."""
+    if not (abs(a - b)[:, 1:] <= 1e-12 * b[:, 4:]).all():
+        return False
+    if (a[:, 0] == b[:, 0]).all():
+        return True
+    pt = np.hypot(b[:, 1], b[:, 2])
+    ours, theirs = (pt[np.unique(rows[:, 0], return_index=True)[1]] for rows in (a, b))
+    return len(ours) == len(theirs) and np.allclose(ours, theirs, rtol=1e-12, atol=0)
 
 
 def antikt_jets(events: Sequence[Floats], radius: float) -> AntiKtJets:

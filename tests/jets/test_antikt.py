@@ -122,6 +122,13 @@ def test_ties(make, radius):
     assert decided_by_ties < 5
 
 
+def test_the_comparison_sees_wrong_momenta_and_ranks():
+    found = antikt_jets(3 * [np.array([[9, 0, 0], [1, 2, 0]])], 0.5)
+    found.ours[1][0, 3] += 1e-9
+    found.ours[2][:, 0] = [1, 0]
+    assert found.differing() == [1, 2]
+
+
 def test_particles_just_the_radius_apart_stay_apart():
     events = [np.array([[9, 0, 0], [1, eta, 0]]) for eta in (0.5, 0.4999999)]
     found = antikt_jets(events, 0.5)

@@ -49,8 +49,9 @@ Axis axis_of_sum(const FourVector& hard, Axis from, const FourVector& soft) {
   const Pair across{soft.pz * hard.e - soft.e * hard.pz, soft.py * hard.px - soft.px * hard.py};
   const Pair along{sum.e * hard.e - sum.pz * hard.pz, sum.px * hard.px + sum.py * hard.py};
   const Pair t = across / along;
-  if (!(std::max(std::abs(t[0]), std::abs(t[1])) < 0.2 && std::abs(from.rap) < 5))
-    return sum.axis();
+  // Far forward, the differences above lose their digits.
+  const bool suits_series = std::abs(t[0]) < 0.2 && std::abs(t[1]) < 0.2 && std::abs(from.rap) < 5;
+  if (!suits_series) return sum.axis();
   const Pair s = t * t * Pair{1, -1}, s2 = s * s, s4 = s2 * s2;
   const auto two_terms = [&](double order) { return 1 / order + s * (1 / (order + 2)); };
   const auto four_terms = [&](double order) {
