@@ -55,7 +55,8 @@ def heavy_particles(events: Any) -> tuple[Any, Any]:
     record = Record(events)
     kind = np.abs(record.pid)
     heavy = np.flatnonzero((kind == 6) | ((kind >= 23) & (kind <= 25)))
-    heavy = heavy[record.last(heavy) == heavy]
+    squares = record.momenta(heavy) ** 2
+    heavy = heavy[(record.last(heavy) == heavy) & (squares @ [-1, -1, -1, 1] >= 10**2)]
     tops, bosons = heavy[kind[heavy] == 6], heavy[kind[heavy] != 6]
 
     children = record.children(tops)

@@ -1,5 +1,5 @@
 // A jet file's columns for one view, by TTreeReader, FastJet and fjcontrib.
-// Usage: plain_loop EVENTS OUTPUT eflow|tower RADIUS PT_MIN PT_MAX
+// Usage: plain_loop EVENTS OUTPUT eflow|tower RADIUS PT_MIN PT_MAX [keep|subtract|SOFTKILLER_CELL]
 #include <TError.h>
 #include <TFile.h>
 #include <TTree.h>
@@ -12,6 +12,7 @@
 #include <map>
 #include <optional>
 
+#include "plain_cleaning.hpp"
 #include "plain_truth.hpp"
 
 using fastjet::PseudoJet;
@@ -139,7 +140,7 @@ void describe_jet(Output& row, const std::string& view, const PseudoJet& jet, do
   row.set(view + "_subjet", subjets, true);
 }
 
-int main(int, char** argv) {
+int main(int argc, char** argv) {
   gErrorIgnoreLevel = kError;  // There is no dictionary for Delphes' classes.
   const std::string view = argv[3];
   const double radius = std::stod(argv[4]), pt_min = std::stod(argv[5]),
@@ -157,22 +158,29 @@ int main(int, char** argv) {
   Source small_jets(reader, "Jet", ".PT");
   TTreeReaderArray<float> small_mass(reader, "Jet.Mass"), weight(reader, "Event.Weight");
   TTreeReaderArray<unsigned> tags(reader, "Jet.BTag"), flavours(reader, "Jet.Flavor");
+  const std::string cleaning = argc > 7 ? argv[7] : "keep";
+  std::optional<TTreeReaderArray<int>> from_pile_up;
+  if (cleaning != "keep") from_pile_up.emplace(reader, "EFlowTrack.IsRecoPU");
   std::optional<PlainTruth> truth;
   if (reader.GetTree()->GetBranch("Particle.PID")) truth.emplace(reader);
 
   TFile output(argv[2], "RECREATE", "", 501);
   Output row{new TTree("jets", "")}, top_row{new TTree("tops", "")};
   const fastjet::JetDefinition antikt(fastjet::antikt_algorithm, radius);
-  std::vector<PseudoJet> particles;
+  std::vector<PseudoJet> particles, neutrals;
   while (reader.Next()) {
     particles.clear();
+    neutrals.clear();
     for (Source& source : sources) {
       for (std::size_t i = 0, count = source.pt.GetSize(); i < count; ++i) {
         if (source.pt[i] == 0) continue;
-        particles.push_back(fastjet::PtYPhiM(source.pt[i], source.eta[i], source.phi[i]));
-        particles.back().set_user_index(source.user_index(i));
+        if (from_pile_up && (std::abs(source.eta[i]) >= 4 || (source.charge && (*from_pile_up)[i]))) continue;
+        auto& list = from_pile_up && !source.charge ? neutrals : particles;
+        list.push_back(fastjet::PtYPhiM(source.pt[i], source.eta[i], source.phi[i]));
+        list.back().set_user_index(source.user_index(i));
       }
     }
+    if (from_pile_up) std::ranges::copy(cleaned(neutrals, cleaning), std::back_inserter(particles));
     const fastjet::ClusterSequence sequence(particles, antikt);
     const auto jets = sorted_by_pt(sequence.inclusive_jets());
     const auto heavy = truth ? truth->read() : std::vector<Heavy>();

@@ -70,7 +70,7 @@ struct PlainTruth {
     for (int i = 0; i < count; ++i) {
       const int kind = std::abs(pid[i]);
       if (kind == 6 && last(i) == i) add_top(i, found);
-      if (kind >= 23 && kind <= 25 && last(i) == i) {
+      if (kind >= 23 && kind <= 25 && last(i) == i && momentum(i).m() >= 10) {
         found.push_back({kind == 25 ? 2 : kind == 23 ? 3 : 4, momentum(i)});
       }
     }

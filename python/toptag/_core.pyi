@@ -46,6 +46,8 @@ def tag(
     held_out: bool,
     btag_branch: str | None,
     btag_bit: int | None,
+    pile_up: str | None,
+    truth: bool,
     threads: int,
     progress: Callable[[int, int], None],
     /,

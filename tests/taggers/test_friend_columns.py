@@ -6,6 +6,7 @@ import uproot
 import toptag
 from tests.reference.delphes_pythia8 import run_delphes_pythia8
 from tests.support import flat, friend
+from toptag.simulation.detector import stock_card
 
 LEPTONS_AND_PHOTONS = """\
 Main:numberOfEvents = 150
@@ -38,8 +39,10 @@ def test_truth_can_be_left_out(tagged, stock_events, tmp_path):
     np.testing.assert_array_equal(flat(blind.score), flat(tagged.score))
 
 
-def test_fat_jet_is_the_place_in_the_card_s_branch(tagged, stock_events, fresh_events, tmp_path):
-    with uproot.open(stock_events) as file:
+def test_fat_jet_is_the_place_in_the_card_s_branch(fresh_events, tmp_path):
+    events = toptag.generate("top", pt=(550, 650), events=60, seed=1, card=stock_card("CMS"), output=tmp_path / "e.root")
+    tagged = friend(toptag.tag(events, output=tmp_path / "cms.root").outputs[0])
+    with uproot.open(events.path) as file:
         own = file["Delphes"].arrays(["FatJet.PT", "FatJet.Eta"])
     found = tagged.fat_jet >= 0
     assert ak.mean(found[tagged.pt > 300]) > 0.98

@@ -116,13 +116,7 @@ FoundJets EventReader::jets(std::int64_t entry, bool need_all_axes) {
 }
 
 EventTruth EventReader::truth(std::int64_t entry) {
-  try {
-    return truth_layout_.read([&](std::size_t leaf) { return (*of_particles_[leaf])[entry]; });
-  } catch (const Error& problem) {
-    throw Error(file().path(), std::format("the truth of entry {} cannot be used: {}. Give a file "
-                                           "with the whole Particle branch.",
-                                           entry, problem.what()));
-  }
+  return truth_layout_.read([&](std::size_t leaf) { return (*of_particles_[leaf])[entry]; });
 }
 
 }  // namespace toptag

@@ -5,9 +5,6 @@
 namespace toptag {
 namespace {
 
-// Wider than any two directions are apart, so that no cluster retires to the beam.
-constexpr double no_beam = 1e3;
-
 ClusterTree::Node node_of(const FourVector& p, std::uint32_t leaves) {
   return {p, p.axis(), p.pt(), std::sqrt(p.mass2()), leaves};
 }
@@ -16,7 +13,7 @@ ClusterTree::Node node_of(const FourVector& p, std::uint32_t leaves) {
 
 ClusterTree::ClusterTree(std::span<const Particle> particles, std::size_t leaf_limit)
     : leaf_of_(particles.size()) {
-  KtClustering clustering(particles, no_beam);
+  KtClustering clustering(particles, KtClustering::no_beam);
   while (clustering.active_count() > leaf_limit) clustering.step();
 
   std::vector<std::size_t> active;

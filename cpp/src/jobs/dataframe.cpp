@@ -1,5 +1,6 @@
 #include "toptag/dataframe.hpp"
 
+#include "delphes/btag_choice.hpp"
 #include "delphes/event_layout.hpp"
 #include "delphes/remedies.hpp"
 #include "delphes/truth_layout.hpp"
@@ -43,11 +44,16 @@ RNode define_column(RNode frame, const std::string& name, const std::string& jet
 }
 
 EventLayout checked_layout(const JetDefinition& definition, const Contents& contents) {
-  try {
-    EventLayout layout(definition, contents, {.small_jets = true, .fat_jets = true});
+  const auto layout_with = [&](const BTagSource& btag) {
+    JetDefinition chosen = definition;
+    chosen.btag = btag;
+    EventLayout layout(chosen, contents, {.small_jets = true, .fat_jets = true});
     const std::string missing = missing_parts(layout.leaves(), contents);
     if (!missing.empty()) throw Error(missing);
     return layout;
+  };
+  try {
+    return layout_with(choose_btag(definition.btag, contents, layout_with));
   } catch (const Error& problem) {
     throw Error("The data frame", problem.what());
   }

@@ -1,7 +1,5 @@
 #include "toptag/extract.hpp"
 
-#include <TObjString.h>
-
 #include <format>
 
 #include "base/pending_output.hpp"
@@ -9,8 +7,8 @@
 #include "formats/jet_columns.hpp"
 #include "formats/slices.hpp"
 #include "formats/upgrade.hpp"
+#include "jobs/jet_file_writer.hpp"
 #include "jobs/rows.hpp"
-#include "jobs/tree_writer.hpp"
 
 namespace toptag {
 namespace {
@@ -82,12 +80,11 @@ double scale_to(double xsec, const EventLoop& loop, Progress& progress) {
               "the event weights have no positive sum to scale. Add more events.");
 }
 
-/// The jet file as it grows.
 struct Job {
   JetDefinition definition;
   std::int8_t label;
   double scale;
-  TreeWriter jets, tops;
+  JetFileWriter& file;
   std::vector<InputYield> inputs;
   CutFlow flow;
   std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
@@ -101,7 +98,7 @@ class ExtractBlock final : public BlockWork {
     const double weight = reader.weight(entry);
     sum_of_weights_ += weight;
     rows_.add_event(reader, {static_cast<std::int32_t>(file_), entry, 0, job_.scale * weight},
-                    job_.definition);
+                    job_.definition, job_.label);
   }
 
   void finish() override {
@@ -111,8 +108,8 @@ class ExtractBlock final : public BlockWork {
   }
 
   void write() override {
-    job_.jets.fill(jets_);
-    job_.tops.fill(tops_);
+    job_.file.fill("jets", jets_);
+    job_.file.fill("tops", tops_);
     job_.keys.insert(job_.keys.end(), rows_.keys.begin(), rows_.keys.end());
     job_.flow += rows_.flow;
     job_.inputs[file_].sum_of_weights += sum_of_weights_;
@@ -148,8 +145,7 @@ Json describe(Job& job, const ExtractSettings& settings, std::span<const Delphes
                  {"xsec", settings.xsec ? Json(*settings.xsec) : Json()},
                  {"sum_of_weights", sum_of_weights * job.scale},
                  {"inputs", inputs},
-                 {"cut_flow", flow},
-                 {"checksums", {{"jets", job.jets.checksums()}, {"tops", job.tops.checksums()}}}});
+                 {"cut_flow", flow}});
   return record;
 }
 
@@ -160,7 +156,7 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
   const std::int8_t label = class_code(settings.label);
   check(settings);
   require_file_name(output);
-  PendingOutput pending(output);
+  JetFileWriter file(output);
   Progress progress(options);
   const std::vector<DelphesFile> files = open_delphes_files(events, progress);
   if (std::ranges::none_of(files, &DelphesFile::entries)) {
@@ -176,12 +172,9 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
   definition.btag = common_btag(btags, files);
   const double scale = settings.xsec ? scale_to(*settings.xsec, loop, progress) : 1;
 
-  const auto file = RootFile::create(pending.path(), output);
-  Job job{definition,
-          label,
-          scale,
-          {*file, "jets", jet_table({}, definition, label), TreeWriter::Lists::arrays},
-          {*file, "tops", top_table({}), TreeWriter::Lists::arrays}};
+  file.fill("jets", jet_table({}, definition, label));
+  file.fill("tops", top_table({}));
+  Job job{definition, label, scale, file};
   for (const DelphesFile& input : files) {
     job.inputs.emplace_back(input.path(), input.entries(), Json::parse(input.generation()));
   }
@@ -197,12 +190,7 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
                     settings.pt_min, settings.pt_max, max_abs_eta));
   }
   if (settings.xsec) require_one_sample(job.inputs);
-
-  const TObjString stored(to_text(record).c_str());
-  file->WriteTObject(&stored, "toptag");
-  file->finish();
-  pending.commit();
-  return stored.GetName();
+  return file.commit(record);
 }
 
 }  // namespace toptag

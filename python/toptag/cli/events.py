@@ -20,7 +20,8 @@ from toptag.cli.options import (
 )
 
 if TYPE_CHECKING:
-    PileUp = TrackResolution = str
+    PileUp = str
+    TrackResolution = str
 else:
     PileUp, TrackResolution = Literal[PILE_UP_CHOICES], Literal[TRACK_RESOLUTIONS]
 PILE_UP_HELP = "What to do with events that have pile-up."
@@ -50,7 +51,7 @@ def extract(
     track_resolution: Annotated[TrackResolution, Option(help=TRACK_RESOLUTION_HELP)] = "file",
     threads: Threads = None,
 ) -> None:
-    """Write the fat jets of Delphes files to a jet file."""
+    """Write the fat jets of Delphes files, or of a public data set, to a jet file."""
     from toptag.cli import terminal
     from toptag.jets.extraction import jet_definition, write_jet_file
 

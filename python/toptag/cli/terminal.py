@@ -11,7 +11,7 @@ from rich.console import Console
 from toptag._base import MAX_ABS_ETA
 from toptag.evaluation import tables
 from toptag.evaluation.ratio_tables import variation_tables
-from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
+from toptag.formats.classes import BACKGROUND, SIGNAL, particle_of
 from toptag.report.table import Table
 
 if TYPE_CHECKING:
@@ -63,11 +63,10 @@ def show_cut_flow(record: "JetRecord", path: Path) -> None:
     }
     if jets.leading:
         counts["and leading"] = flow.selected
-    origin = CLASSES[record.label].origin if record.label else None
-    if origin or flow.matched:
-        counts[f"of these, matched to a {origin or CLASSES[SIGNAL].origin}"] = flow.matched
+    if record.label != BACKGROUND or flow.matched:
+        counts[f"of these, matched to a {particle_of(record.label)}"] = flow.matched
         counts["of these, containing it"] = flow.contained
-    if origin and flow.unknown_truth:
+    if record.label != BACKGROUND and flow.unknown_truth:
         counts["with unknown truth"] = flow.unknown_truth
     if flow.without_towers:
         counts["stored without a tower jet"] = flow.without_towers

@@ -37,9 +37,8 @@ class Pool:
         if isinstance(sources, Jets | str) or not isinstance(sources, Iterable):
             sources = [sources]
         for source in sources:
-            parts.extend(
-                source.by_label() if isinstance(source, Jets) else map(Jets, expand_paths(source))
-            )
+            for jets in [source] if isinstance(source, Jets) else map(Jets, expand_paths(source)):
+                parts.extend(jets.by_label())
         if not parts:
             raise Error("No jet file was given.")
         for part in parts:

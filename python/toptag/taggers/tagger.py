@@ -142,8 +142,11 @@ class Tagger:
 
     def check_readable(self, jets: "Jets") -> None:
         """Refuse jets that were not built as the tagger's own, or lack what it reads."""
+        collections, columns = self.folder.collections(), self.folder.columns()
+        reads_btag = "bjet" in collections or "btag" in columns
+        jets.require_in_data_set(self.manifest.jets.views, reads_btag)
         self.folder.check_fit(jets.record.definition, jets.path)
-        jets.require(self.folder.collections(), self.folder.columns())
+        jets.require(collections, columns)
 
     @property
     def request(self) -> "Request":

@@ -6,7 +6,7 @@ import numpy as np
 
 from toptag._base import PendingOutput
 from toptag.arguments import PathLike, thread_count
-from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.formats.classes import BACKGROUND, MAIN_CLASSES, SIGNAL
 from toptag.formats.manifest import WorkingPoint
 from toptag.jets.pile_up import rho_range, treatment
 from toptag.jets.pool import JetSources, Pool
@@ -31,6 +31,7 @@ def calibrate(
     source = load(tagger)
     with PendingOutput(output) as folder:
         pool = Pool.open(jets)
+        pool.require_only(MAIN_CLASSES, "calibration")
         require_physical_weights(pool.parts)
         for part in pool.parts:
             source.check_readable(part)

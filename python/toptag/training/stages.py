@@ -72,7 +72,9 @@ class Stages:
         usable = given.within(window)
         if variant.network:
             usable = usable.select(usable[f"n_{variant.network.view}"] > 0)
-        return cls(variant, source, given, window, usable, max_jets, all_splits, start)
+        stages = cls(variant, source, given, window, usable, max_jets, all_splits, start)
+        given.require_only(stages.task.classes, f"this {variant.name}")
+        return stages
 
     @property
     def earlier(self) -> Tagger | None:
