@@ -86,6 +86,14 @@ find_package(pugixml REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 set(CMAKE_CXX_STANDARD 23)
 
+# Without XRootD, all but root:// URLs works. The library is loaded for the first of them.
+find_library(XROOTD_CLIENT XrdCl)
+find_path(XROOTD_INCLUDE_DIR XrdCl/XrdClFile.hh PATH_SUFFIXES xrootd)
+if(XROOTD_CLIENT AND XROOTD_INCLUDE_DIR)
+  add_layer(xrootd BELOW base USES ${XROOTD_CLIENT})
+  target_include_directories(xrootd SYSTEM PRIVATE ${XROOTD_INCLUDE_DIR})
+endif()
+
 add_layer(jets BELOW formats kinematics USES toptag_fastjet)
 add_layer(tagger BELOW jets scoring
   USES libdeflate::libdeflate_shared pugixml::pugixml onnxruntime::onnxruntime)

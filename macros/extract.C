@@ -9,7 +9,7 @@ int extract(const char* events, const char* label, double pt_min, double pt_max,
   return toptag::exit_status([&] {
     toptag::ExtractSettings settings{label, pt_min, pt_max, radius, leading};
     if (xsec != 0) settings.xsec = xsec;
-    toptag::extract(toptag::matching_files(events), settings, output, {threads});
+    toptag::extract({events}, settings, output, {threads});
     std::cout << "Wrote " << output << ". 'toptag info' shows its cut flow." << std::endl;
   });
 }

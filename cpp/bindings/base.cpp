@@ -5,6 +5,7 @@
 #include "toptag/shipped.hpp"
 
 namespace toptag {
+void bind_files(py::module_& module);
 void bind_formats(py::module_& module);
 void bind_inputs(py::module_& module);
 void bind_scoring(py::module_& module);
@@ -16,7 +17,16 @@ using namespace toptag;
 namespace fs = std::filesystem;
 
 PYBIND11_MODULE(_base, module) {
-  py::register_exception<Error>(module, "Error").attr("__module__") = "toptag";
+  static const py::handle error = py::exception<Error>(module, "Error").release();
+  error.attr("__module__") = "toptag";
+  py::register_exception_translator([](std::exception_ptr raised) {
+    try {
+      std::rethrow_exception(raised);
+    } catch (const Error& problem) {
+      // A file's name, or a line that a message quotes, need not be UTF-8.
+      py::set_error(error, py::bytes(problem.what()).attr("decode")("utf-8", "backslashreplace"));
+    }
+  });
 
   py::dict shipped;
   for (const auto& [name, radius] : shipped_taggers) shipped[py::cast(name)] = radius;
@@ -25,6 +35,7 @@ PYBIND11_MODULE(_base, module) {
   module.def("tagger_folder", [](const fs::path& name) { return fs::path(tagger_folder(name)); });
   module.def("instruction_set", [] { return simd::kernels().name; });
 
+  bind_files(module);
   bind_formats(module);
   bind_inputs(module);
   bind_scoring(module);

@@ -1,13 +1,12 @@
 """What the public functions accept as paths, pT windows, choices and thread counts."""
 
-import glob
 import math
 import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
-from toptag._base import Error
+from toptag._base import Error, matching_paths
 from toptag.cores import default_threads
 
 PathLike = str | os.PathLike[str]
@@ -23,15 +22,7 @@ def as_list(paths: Paths) -> list[PathLike]:
 
 def expand_paths(patterns: Paths, relative_to: Path = Path()) -> list[Path]:
     """The named files in the order given, each glob pattern replaced by its sorted matches."""
-    paths: list[Path] = []
-    for pattern in as_list(patterns):
-        name = os.fspath(pattern)
-        if (relative_to / name).exists() or glob.escape(name) == name:
-            paths.append(relative_to / name)
-        elif matches := sorted(glob.glob(name, root_dir=relative_to, recursive=True)):  # noqa: PTH207
-            paths.extend(relative_to / match for match in matches)
-        else:
-            raise Error(f"{name}: no file matches this pattern. Check the path.")
+    paths = [path for each in as_list(patterns) for path in matching_paths(each, relative_to)]
     if not paths:
         raise Error("No input file was given.")
     return paths

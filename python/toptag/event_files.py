@@ -1,16 +1,14 @@
 """How the public functions are told which Delphes files to read."""
 
 import os
-from pathlib import Path
 
-from toptag.arguments import Paths, as_list, expand_paths
+from toptag._base import input_files
+from toptag.arguments import Paths, as_list
 
 
 def event_files(events: Paths) -> list[str]:
-    """The names that the C++ core opens, in the order given."""
-    return [os.fspath(path) for path in expand_paths(events)]
+    """The files that paths, URLs, patterns and text files of these stand for, in the order given.
 
-
-def stands_for_several(events: Paths) -> bool:
-    """Whether the number of files depends on what is on the disk, as that of a pattern does."""
-    return expand_paths(events) != list(map(Path, as_list(events)))
+    They are no `Path`s, which would collapse the "//" of a URL, and may end in ":tree".
+    """
+    return [os.fsdecode(name) for name in input_files(as_list(events))]

@@ -13,7 +13,8 @@ file(GLOB own *.cpp)
 file(GLOB simd ${cpp}/src/simd/loops/*.cpp)
 file(GLOB tested ${cpp}/src/delphes/*.cpp ${cpp}/src/jets/*.cpp ${cpp}/src/kinematics/*.cpp)
 list(FILTER tested EXCLUDE REGEX "/(data_source|event_loop).cpp")
-foreach(file base/progress formats/jet_definition inputs/cluster_tree inputs/clusters
+foreach(file base/input_files base/input_name base/patterns base/progress base/remote
+    formats/jet_definition inputs/cluster_tree inputs/clusters
     inputs/network_inputs scoring/forest simd/dispatch tagger/bdt)
   list(APPEND tested ${cpp}/src/${file}.cpp)
 endforeach()
@@ -30,4 +31,5 @@ target_compile_definitions(fuzz PRIVATE _GLIBCXX_ASSERTIONS TOPTAG_BASELINE_ONLY
 set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 target_compile_options(fuzz PRIVATE -O0 -g1 ${sanitizers})
 target_link_options(fuzz PRIVATE ${sanitizers})
-target_link_libraries(fuzz ROOT::Tree libdeflate::libdeflate_shared pugixml::pugixml fastjet xxhash)
+target_link_libraries(fuzz ROOT::Tree libdeflate::libdeflate_shared pugixml::pugixml fastjet xxhash
+  ${CMAKE_DL_LIBS})

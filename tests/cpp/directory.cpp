@@ -14,7 +14,7 @@ using namespace toptag;
 void directory(Run& run) {
   std::filesystem::copy_file(run.seed_file, run.scratch_file);
   const std::int64_t entries = DelphesFile(run.seed_file).entries();
-  const auto intact = RootFile::open(run.seed_file);
+  const auto intact = RootFile::open(std::make_shared<Source>(InputName::parse(run.seed_file)));
   std::fstream bytes(run.scratch_file, std::ios::in | std::ios::out | std::ios::binary);
   for (int round = 0; round < run.rounds; ++round) {
     const auto [start, size] =

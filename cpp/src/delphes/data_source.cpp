@@ -12,6 +12,7 @@ namespace {
 using ROOT::Detail::RDF::RColumnReaderBase;
 
 constexpr std::int64_t min_block = 100, frame_block = 10'000;
+constexpr std::string_view array_members[]{"Edges", "FracPt", "Tau"};
 
 std::vector<Block> plan_blocks(std::span<const DelphesFile> files, std::int64_t max_block) {
   std::vector<Block> blocks;
@@ -77,10 +78,8 @@ const std::shared_ptr<LeafReaders>& Cursor::leaves() {
 
 DelphesSource::DelphesSource(std::span<const std::string> paths)
     : files_(own_files_), max_block_(frame_block), in_order_(false) {
-  const RunOptions silent;
-  Progress progress(silent);
   // Where all leaves of a thousand files lie would fill the memory, so that waits for Initialize.
-  own_files_ = open_delphes_files(paths, progress, [&](const LeafSpec& leaf) {
+  own_files_ = open_delphes_files(paths, progress_, [&](const LeafSpec& leaf) {
     offer(leaf);
     return false;
   });
@@ -97,7 +96,8 @@ void DelphesSource::offer(const LeafSpec& leaf) {
     // Each generator's events have a class of their own.
     if (leaf.branch.name == branches::event.name) place->second.leaf.branch = branches::event;
   };
-  add(leaf.branch.name + "_size", true);  // Delphes' classes start with a single number.
+  // An array such as Jet.Tau has several values for each object.
+  if (!std::ranges::contains(array_members, leaf.member)) add(leaf.branch.name + "_size", true);
   add(leaf.name(), false);
 }
 
@@ -149,7 +149,8 @@ void DelphesSource::Initialize() {
   Finalize();  // A loop that an exception ended has left its files open.
   if (requested_more_) {
     for (DelphesFile& file : own_files_) {
-      file = DelphesFile(file.path(), [&](auto& leaf) { return requested_.contains(leaf.name()); });
+      file = DelphesFile(file.name().text(),
+                         [&](auto& leaf) { return requested_.contains(leaf.name()); });
       if (file.entries() == 0) continue;
       for (const auto& [name, leaf] : requested_) file.leaf(leaf);  // So that none fails late.
     }
@@ -189,7 +190,7 @@ ROOT::RDF::RSampleInfo DelphesSource::CreateSampleInfo(
   if (announced_ == 0) return {};
   const Block& block = slots_.size() == 1 ? blocks_[announced_ - 1] : slots_[slot].cursor.block;
   const DelphesFile& file = files_[block.file];
-  return {file.path().string() + "/Delphes", {0, file.entries()}};
+  return {file.name().server + file.name().path + "/" + file.tree(), {0, file.entries()}};
 }
 
 bool DelphesSource::SetEntry(unsigned slot_number, ULong64_t entry) {

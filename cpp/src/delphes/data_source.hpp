@@ -77,6 +77,8 @@ class DelphesSource final : public ROOT::RDF::RDataSource {
   const LeafColumn& column(std::string_view name) const;
   std::size_t block_at(ULong64_t entry) const;
 
+  RunOptions silent_;
+  Progress progress_{silent_};
   std::vector<DelphesFile> own_files_;
   const std::vector<DelphesFile>& files_;
   std::int64_t max_block_;

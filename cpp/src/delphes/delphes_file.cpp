@@ -1,66 +1,98 @@
 #include "delphes/delphes_file.hpp"
 
-#include <TBranchElement.h>
-#include <TDataType.h>
 #include <TObjString.h>
-#include <TTree.h>
-#include <TVirtualStreamerInfo.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "base/input_files.hpp"
 #include "delphes/remedies.hpp"
-#include "delphes/root_file.hpp"
+#include "delphes/skims.hpp"
 #include "formats/object_names.hpp"
 
 namespace toptag {
 namespace {
 
-/// The type of a leaf of numbers, or of arrays of them. Else kOther_t.
-EDataType number_type(const TBranchElement& leaf) {
-  const int stored = leaf.GetStreamerType(), array = TVirtualStreamerInfo::kOffsetL;
-  const auto type = static_cast<EDataType>(stored >= 0 && stored < 2 * array ? stored % array : -1);
-  EDataType known = kOther_t;
-  visit_number_type(type, [&](auto) { known = type; });
-  return known;
+/// After merging or skimming, the record no longer describes the file.
+std::string generation_of(RootFile& file, std::int64_t entries) {
+  const StoredObject* stored = find_object(file.objects(), generation_record);
+  if (!stored || stored->type != TObjString::Class_Name()) return "null";
+  const char* text = file.load<TObjString>(*stored).GetName();
+  const auto record = nlohmann::json::parse(text, nullptr, false);
+  return record.contains("events") && record["events"] == entries ? text : "null";
 }
+
+std::uint64_t fingerprint_of(RecordFile& file, const StoredObject& tree) {
+  std::uint64_t hash = 0;
+  for (const auto [position, bytes] :
+       {ByteRange{0, file.header().begin}, {tree.position, tree.bytes}}) {
+    hash = XXH3_64bits_withSeed(file.read_raw(position, bytes).data(), bytes, hash);
+  }
+  return hash;
+}
+
+/// The same file on a disk has one inode. Through servers it can have any URL, and goes by its name
+/// and content.
+class GivenFiles {
+ public:
+  void add(const DelphesFile& file) {
+    const InputName& name = file.name();
+    struct stat status{};
+    if (!name.is_remote() && stat(name.path.c_str(), &status) == 0) {
+      const auto [first, is_new] =
+          on_disk_.try_emplace({status.st_dev, status.st_ino, file.fingerprint()}, file.path());
+      if (!is_new) throw given_twice(file, first->second);
+    }
+    const auto [first, is_new] = anywhere_.try_emplace(
+        {std::filesystem::path(name.path).filename(), file.fingerprint()}, name);
+    if (!is_new && (name.is_remote() || first->second.is_remote())) {
+      throw given_twice(file, first->second.shown());
+    }
+  }
+
+ private:
+  static Error given_twice(const DelphesFile& file, const std::string& first) {
+    return {file.path(), "given twice (also as " + first + "). Name it once."};
+  }
+  std::map<std::tuple<dev_t, ino_t, std::uint64_t>, std::string> on_disk_;
+  std::map<std::pair<std::string, std::uint64_t>, InputName> anywhere_;
+};
 
 }  // namespace
 
-DelphesFile::DelphesFile(const std::filesystem::path& path,
-                         const std::function<bool(const LeafSpec&)>& wanted)
-    : path_(path) {
-  const auto file = RootFile::open(path);
-  TTree* tree = file->find<TTree>("Delphes");
-  if (!tree) {
-    throw Error(path, file->GetKey("jets")
-                          ? "this is a jet file. Give the Delphes file that it came from."
-                          : "not a Delphes file (no tree 'Delphes'). Give one that Delphes wrote.");
-  }
-  entries_ = tree->GetEntries();
-  if (const auto* stored = file->find<TObjString>(generation_record)) {
-    // After merging or skimming, the record no longer describes the file.
-    const auto record = nlohmann::json::parse(stored->GetName(), nullptr, false);
-    if (record.contains("events") && record["events"] == entries_) generation_ = stored->GetName();
-  }
-  for (TObject* object : *tree->GetListOfBranches()) {
-    if (object->IsA() == TBranch::Class()) continue;  // The counts, such as Jet_size.
-    auto* parent = dynamic_cast<TBranchElement*>(object);
-    const BranchSpec& branch =
-        contents_.branches.emplace_back(object->GetName(), parent ? parent->GetClonesName() : "");
+DelphesFile::DelphesFile(const std::filesystem::path& name,
+                         const std::function<bool(const LeafSpec&)>& wanted, CheckIn check_in)
+    : source_(std::make_shared<Source>(InputName::parse(name), std::move(check_in))),
+      path_(source_->name.shown()) {
+  const auto file = RootFile::open(source_);
+  StoredTree tree = choose_tree(*file, source_->name);
+  complete_event_branch(tree, path_);
+  tree_ = tree.object.path;
+  entries_ = tree.entries;
+  fingerprint_ = fingerprint_of(file->records(), tree.object);
+  generation_ = generation_of(*file, entries_);
+  for (const StoredBranch& branch : tree.branches) {
+    contents_.branches.push_back(branch.spec);
     auto& leaves = leaves_.emplace_back();
-    if (!parent) continue;  // Unsplit: it is listed, without leaves.
-    for (TObject* child : *parent->GetListOfBranches()) {
-      auto* leaf = dynamic_cast<TBranchElement*>(child);
-      const std::string name = child->GetName();  // Such as Jet.PT, or Jet.Tau[5].
-      if (!leaf || !name.starts_with(branch.name + ".")) continue;
-      const LeafSpec spec{{branch.name, branch.class_name},
-                          name.substr(0, name.rfind('[')).substr(branch.name.size() + 1),
-                          number_type(*leaf)};
+    for (const StoredLeaf& stored : branch.leaves) {
+      LeafSpec spec{branch.spec, stored.member, stored.type};
+      if (branch.is_gathered) spec.type = offered_type(spec);
       if (spec.type == kOther_t || !wanted(spec)) continue;
-      if (leaf->GetEntries() != entries_) throw corrupt(path, name + " has not one entry an event");
-      leaves.emplace(spec.member, Leaf::locate(*leaf, spec.type, path));
+      if (stored.type == kOther_t) {
+        throw Error(
+            path_,
+            std::format(
+                "{} is not a plain list of numbers. Write it again without "
+                "missing values (ak.drop_none) or inner lists, as float32, float64 or integers.",
+                stored.name));
+      }
+      const auto [first, is_new] = leaves.try_emplace(spec.member, stored.locate());
+      if (!is_new && branch.is_gathered) {
+        throw Error(path_, std::format("both {} and {} could be Delphes' {}. Keep one of them.",
+                                       first->second.name, stored.name, spec.name()));
+      }
       contents_.leaves.insert(spec.name());
     }
   }
@@ -71,6 +103,7 @@ std::vector<std::int64_t> DelphesFile::boundaries() const {
   const std::vector<std::int64_t>* fewest = nullptr;
   for (const auto& of_branch : leaves_) {
     for (const auto& [member, leaf] : of_branch) {
+      if (!leaf.is_stored()) continue;
       if (!fewest || leaf.first_entries.size() < fewest->size()) fewest = &leaf.first_entries;
     }
   }
@@ -81,28 +114,25 @@ const Leaf& DelphesFile::leaf(const LeafSpec& spec) const {
   for (std::size_t i = 0; i < leaves_.size(); ++i) {
     if (!contents_.branches[i].fits(spec.branch)) continue;
     const auto found = leaves_[i].find(spec.member);
-    if (found != leaves_[i].end() && found->second.type == spec.type) return found->second;
+    if (found != leaves_[i].end()) return found->second;
   }
   Contents without = contents_;
   without.leaves.erase(spec.name());
   throw Error(path_, missing_parts({&spec, 1}, without));
 }
 
-std::vector<DelphesFile> open_delphes_files(std::span<const std::string> paths, Progress& progress,
+std::vector<DelphesFile> open_delphes_files(std::span<const std::string> names, Progress& progress,
                                             const std::function<bool(const LeafSpec&)>& wanted) {
-  if (paths.empty()) throw Error("No input file was given.");
+  const CheckIn check_in = [&progress] { progress.check_in(); };
   std::vector<DelphesFile> files;
-  std::map<std::pair<dev_t, ino_t>, std::filesystem::path> identities;
-  for (const auto& path : paths) {
-    progress.expect(files.emplace_back(path, wanted).entries());
+  GivenFiles given;
+  progress.expect(1);  // It reports nothing, and so cannot be stopped, while it expects nothing.
+  for (const std::string& name : input_files(names, check_in)) {
+    given.add(files.emplace_back(name, wanted, check_in));
+    progress.expect(files.back().entries());
     progress.check_in();
-    struct stat status{};
-    stat(path.c_str(), &status);
-    const auto [first, is_new] = identities.try_emplace({status.st_dev, status.st_ino}, path);
-    if (!is_new) {
-      throw Error(path, "given twice (also as " + first->second.string() + "). Name it once.");
-    }
   }
+  progress.expect(-1);
   return files;
 }
 

@@ -19,11 +19,16 @@ inline Error corrupt(const std::filesystem::path& file, const std::string& cause
 /// ROOT stores numbers with the most significant byte first.
 template <class T>
 T big_endian(const unsigned char* bytes) {
-  using Bits = std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                                  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
-  Bits bits;
-  std::memcpy(&bits, bytes, sizeof bits);
-  return std::bit_cast<T>(std::byteswap(bits));
+  if constexpr (sizeof(T) == 1) {
+    return static_cast<T>(*bytes);
+  } else {
+    using Bits =
+        std::conditional_t<sizeof(T) == 8, std::uint64_t,
+                           std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
+    Bits bits;
+    std::memcpy(&bits, bytes, sizeof bits);
+    return std::bit_cast<T>(std::byteswap(bits));
+  }
 }
 
 /// The header of a record.
@@ -52,6 +57,11 @@ class Fields {
   template <class T>
   T next() {
     return big_endian<T>(take(sizeof(T)));
+  }
+  /// An RNTuple stores the least significant byte first.
+  template <class T>
+  T next_little() {
+    return std::byteswap(next<T>());
   }
   std::int64_t position(bool wide) { return wide ? next<std::int64_t>() : next<std::int32_t>(); }
 

@@ -1,10 +1,7 @@
 #include "delphes/records.hpp"
 
 #include <RZip.h>
-#include <fcntl.h>
 #include <libdeflate.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <format>
 
@@ -13,87 +10,68 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::int64_t file_header_bytes = 100, max_record_bytes = 1 << 30;
+constexpr std::int64_t file_header_bytes = 100;
 constexpr std::size_t block_header_bytes = 9;
 
 std::size_t three_bytes(const unsigned char* bytes) {
   return bytes[0] | bytes[1] << 8 | bytes[2] << 16;
 }
 
-}  // namespace
-
-RecordFile::Descriptor::~Descriptor() {
-  if (number >= 0) close(number);
+Error damaged(const std::filesystem::path& file, std::int64_t position) {
+  return corrupt(file, std::format("the record at byte {} cannot be unpacked", position));
 }
 
-RecordFile::RecordFile(const std::filesystem::path& path)
-    : path_(path),
-      descriptor_{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)},
-      inflater_(nullptr, libdeflate_free_decompressor) {
-  struct stat status;
-  if (descriptor_.number < 0 || fstat(descriptor_.number, &status) != 0) {
-    throw Error(path, std::format("cannot be opened ({}). Check the path.", std::strerror(errno)));
+}  // namespace
+
+RecordFile::RecordFile(std::shared_ptr<Source> source)
+    : ByteReader(std::move(source)), inflater_(nullptr, libdeflate_free_decompressor) {
+  if (size() == 0) throw Error(path(), "the file is empty. Copy or produce it again.");
+  read_raw(0, std::min(size(), file_header_bytes));
+  if (size() < file_header_bytes || std::memcmp(raw_.data(), "root\0", 5) != 0) {
+    throw Error(path(), "not a ROOT file. Give the .root file that Delphes wrote.");
   }
-  if (!S_ISREG(status.st_mode)) throw Error(path, "not a file. Name the ROOT files themselves.");
-  size_ = status.st_size;
-  if (size_ == 0) throw Error(path, "the file is empty. Copy or produce it again.");
-  read_raw(0, std::min(size_, file_header_bytes));
-  if (size_ < file_header_bytes || std::memcmp(raw_.data(), "root\0", 5) != 0) {
-    throw Error(path, "not a ROOT file. Give the .root file that Delphes wrote.");
-  }
-  Fields fields(raw_, path_);
+  Fields fields(raw_, path());
   fields.next<std::int32_t>();
   const bool wide = fields.next<std::int32_t>() >= 1'000'000;
   header_.begin = fields.next<std::int32_t>();
   const std::int64_t end = fields.position(wide);
   fields.position(wide), fields.next<std::int64_t>();  // The list of free gaps.
   header_.name_bytes = fields.next<std::int32_t>();
-  if (end > size_) {
-    throw Error(path,
+  if (end > size()) {
+    throw Error(path(),
                 std::format("the file is truncated ({} of {} bytes). Copy or produce it again.",
-                            size_, end));
+                            size(), end));
   }
   inflater_.reset(libdeflate_alloc_decompressor());
   if (!inflater_) throw std::bad_alloc();
 }
 
-std::span<const unsigned char> RecordFile::read_raw(std::int64_t position, std::int64_t bytes) {
-  if (bytes < 0 || bytes > max_record_bytes || position < 0 || position > size_ - bytes)
-    throw corrupt(path_, "a record lies outside it");
+std::span<unsigned char> RecordFile::read_raw(std::int64_t position, std::int64_t bytes) {
+  if (bytes > max_record_bytes || !holds({position, bytes}))
+    throw corrupt(path(), "a record lies outside it");
   raw_.resize(bytes);
-  for (std::int64_t done = 0; done < bytes;) {
-    const auto got = pread(descriptor_.number, raw_.data() + done, bytes - done, position + done);
-    if (got < 0 && errno == EINTR) continue;
-    if (got <= 0) {
-      throw Error(path_, std::format("cannot be read ({}). Check the disk.",
-                                     got ? std::strerror(errno) : "it became shorter"));
-    }
-    done += got;
-  }
+  read(position, raw_);
   return raw_;
 }
 
-std::span<const unsigned char> RecordFile::read(std::int64_t position, std::int64_t bytes,
-                                                std::vector<unsigned char>& content) {
-  const auto damaged = [&] {
-    return corrupt(path_, std::format("the record at byte {} cannot be unpacked", position));
-  };
-  const Key key = Fields(read_raw(position, bytes), path_).key();
-  const std::int64_t content_bytes = key.content_bytes, header_bytes = key.header_bytes;
-  if (key.bytes != bytes || key.position != position || content_bytes > max_record_bytes)
-    throw damaged();
-  const std::span packed = std::span(raw_).subspan(header_bytes);
-  if (content_bytes < std::ssize(packed)) throw damaged();
-  if (content_bytes == std::ssize(packed)) {
-    content.assign(packed.begin(), packed.end());
-  } else {
-    content.resize(content_bytes);
-    if (!unpack(packed, content)) throw damaged();
-  }
-  return std::span(raw_).first(header_bytes);
+std::span<const unsigned char> RecordFile::read_record(std::int64_t position, std::int64_t bytes,
+                                                       Bytes& content) {
+  const std::span raw = read_raw(position, bytes);
+  const Key key = Fields(raw, path()).key();
+  if (key.bytes != bytes || key.position != position) throw damaged(path(), position);
+  unpack(position, raw.subspan(key.header_bytes), key.content_bytes, content);
+  return raw.first(key.header_bytes);
 }
 
-bool RecordFile::unpack(std::span<unsigned char> packed, std::span<unsigned char> content) {
+void RecordFile::unpack(std::int64_t position, std::span<unsigned char> packed, std::int64_t bytes,
+                        Bytes& content) {
+  if (bytes > max_record_bytes || bytes < std::ssize(packed)) throw damaged(path(), position);
+  if (bytes == std::ssize(packed)) return content.assign(packed.begin(), packed.end());
+  content.resize(bytes);
+  if (!unpack_blocks(packed, content)) throw damaged(path(), position);
+}
+
+bool RecordFile::unpack_blocks(std::span<unsigned char> packed, std::span<unsigned char> content) {
   while (!content.empty()) {
     if (packed.size() < block_header_bytes) return false;
     const std::size_t from = block_header_bytes + three_bytes(&packed[3]);

@@ -1,5 +1,6 @@
 #include "delphes/root_file.hpp"
 
+#include <TClass.h>
 #include <TError.h>
 #include <TKey.h>
 #include <TList.h>
@@ -8,15 +9,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "base/pending_output.hpp"
-#include "delphes/directory.hpp"
 
 namespace toptag {
 namespace {
 
 constexpr int zstd_level_1 = 501;
+constexpr int no_descriptor = -2;  // TFile takes -1 to mean that it is closed.
 
 bool belongs_to_tree(std::string_view name) {
   for (const char* prefix : {"TTree", "TBranch", "TLeaf", "TAtt", "ROOT::TIOFeatures"}) {
@@ -38,15 +40,14 @@ RootFile::RootFile(int descriptor, bool create, const std::filesystem::path& sho
   SetBit(kReproducible, create);
 }
 
-std::unique_ptr<RootFile> RootFile::open(const std::filesystem::path& path) {
-  auto records = std::make_unique<RecordFile>(path);
-  check_directory(*records);
+std::unique_ptr<RootFile> RootFile::open(std::shared_ptr<Source> source) {
+  auto records = std::make_unique<RecordFile>(std::move(source));
   const TDirectory::TContext keep_directory;
-  std::unique_ptr<RootFile> file(
-      new RootFile(::open(path.c_str(), O_RDONLY | O_CLOEXEC), false, path));
+  std::unique_ptr<RootFile> file(new RootFile(no_descriptor, false, records->path()));
+  file->objects_ = top_objects(*records);
   file->records_ = std::move(records);
   file->Init(false);
-  if (file->IsZombie() || !file->problem_.empty()) throw corrupt(path, file->problem_);
+  if (file->IsZombie() || !file->problem_.empty()) throw corrupt(file->shown_as_, file->problem_);
   return file;
 }
 
@@ -61,17 +62,19 @@ std::unique_ptr<RootFile> RootFile::create(const std::filesystem::path& path,
   return file;
 }
 
-TObject* RootFile::find(const char* name, const char* class_name) {
-  TKey* key = GetKey(name);
-  if (!key || std::string_view(key->GetClassName()) != class_name) return nullptr;
-  std::vector<unsigned char> content;
+TObject* RootFile::load(const StoredObject& stored, const TClass* expected) {
+  Bytes content;
   // ROOT would parse a damaged record.
-  const auto header = records_->read(key->GetSeekKey(), key->GetNbytes(), content);
-  Fields(header, shown_as_)
-      .require(std::ssize(header) == key->GetKeylen() && std::ssize(content) == key->GetObjlen());
+  const std::span header = records_->read_record(stored.position, stored.bytes, content);
+  Fields fields(header, shown_as_);
+  fields.require(fields.key().type == expected->GetName());
+  std::string letters(header.begin(), header.end());
+  char* start = letters.data();
+  TKey key(this);  // As if it lay in the top directory, so that ROOT need not open any other.
+  key.ReadKeyBuffer(start);
   const TDirectory::TContext keep_directory(this);
-  TObject* object = key->ReadObj();
-  if (!object || !problem_.empty()) throw corrupt(shown_as_, std::string(name) + " is unreadable");
+  TObject* object = key.ReadObj();
+  if (!object || !problem_.empty()) throw corrupt(shown_as_, stored.path + " is unreadable");
   if (!GetList()->FindObject(object)) Append(object);  // The file owns it.
   return object;
 }
@@ -80,8 +83,8 @@ TObject* RootFile::find(const char* name, const char* class_name) {
 // and would clash with another file's or with libDelphes' own.
 TFile::InfoListRet RootFile::GetStreamerInfoListImpl(bool) {
   if (GetVersion() % 1'000'000 == gROOT->GetVersionInt()) return {new TList, 0, {}};
-  std::vector<unsigned char> content;
-  Fields header(records_->read(GetSeekInfo(), GetNbytesInfo(), content), shown_as_);
+  Bytes content;
+  Fields header(records_->read_record(GetSeekInfo(), GetNbytesInfo(), content), shown_as_);
   header.require(header.key().type == "TList");
   InfoListRet all = TFile::GetStreamerInfoListImpl(false);
   if (!all.fList) return all;
@@ -95,10 +98,25 @@ TFile::InfoListRet RootFile::GetStreamerInfoListImpl(bool) {
   return {kept, all.fReturnCode, {}};
 }
 
+Int_t RootFile::SysRead(Int_t descriptor, void* into, Int_t count) {
+  if (!records_) return TFile::SysRead(descriptor, into, count);
+  if (!records_->holds({position_, 0}) || count < 0) return 0;
+  count = std::min<std::int64_t>(count, records_->size() - position_);
+  records_->read(position_, {static_cast<unsigned char*>(into), static_cast<std::size_t>(count)});
+  position_ += count;
+  return count;
+}
+
+Long64_t RootFile::SysSeek(Int_t descriptor, Long64_t offset, Int_t whence) {
+  if (!records_) return TFile::SysSeek(descriptor, offset, whence);
+  if (whence != SEEK_SET) offset += whence == SEEK_CUR ? position_ : records_->size();
+  return position_ = offset;
+}
+
 Int_t RootFile::SysStat(Int_t descriptor, Long_t*, Long64_t* size, Long_t*, Long_t*) {
   struct stat status;
-  if (fstat(descriptor, &status) != 0) return 1;
-  *size = status.st_size;
+  if (!records_ && fstat(descriptor, &status) != 0) return 1;
+  *size = records_ ? records_->size() : status.st_size;
   return 0;
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "delphes/records.hpp"
+#include "delphes/directory.hpp"
 
 namespace toptag {
 
@@ -16,15 +16,18 @@ namespace toptag {
 /// would print, and never makes the classes of a file that it reads known to ROOT.
 class RootFile final : public TFile {
  public:
-  static std::unique_ptr<RootFile> open(const std::filesystem::path& path);
+  static std::unique_ptr<RootFile> open(std::shared_ptr<Source> source);
   /// The same content gives the same bytes. Messages call the file `shown_as`.
   static std::unique_ptr<RootFile> create(const std::filesystem::path& path,
                                           const std::filesystem::path& shown_as);
 
-  /// The newest cycle of an object, or null if there is none of that name and class.
+  RecordFile& records() { return *records_; }
+  /// The objects of the top directory.
+  const std::vector<StoredObject>& objects() const { return objects_; }
+  /// The object, which the file owns. It must be a `T`.
   template <class T>
-  T* find(const char* name) {
-    return static_cast<T*>(find(name, T::Class_Name()));
+  T& load(const StoredObject& stored) {
+    return *static_cast<T*>(load(stored, T::Class()));
   }
   /// Throws if a write has failed.
   void check() const;
@@ -35,13 +38,17 @@ class RootFile final : public TFile {
 
  private:
   RootFile(int descriptor, bool create, const std::filesystem::path& shown_as);
-  TObject* find(const char* name, const char* class_name);
+  TObject* load(const StoredObject& stored, const TClass* expected);
   InfoListRet GetStreamerInfoListImpl(bool) override;
+  Int_t SysRead(Int_t descriptor, void* into, Int_t count) override;
+  Long64_t SysSeek(Int_t descriptor, Long64_t offset, Int_t whence) override;
   Int_t SysStat(Int_t descriptor, Long_t*, Long64_t* size, Long_t*, Long_t*) override;
   void DoError(int level, const char* location, const char* format, va_list values) const override;
 
   std::filesystem::path shown_as_;
-  std::unique_ptr<RecordFile> records_;
+  std::unique_ptr<RecordFile> records_;  // Null in a file that is written.
+  std::vector<StoredObject> objects_;
+  std::int64_t position_ = 0;
   mutable std::string problem_;
 };
 

@@ -1,12 +1,15 @@
 #pragma once
 
+#include "delphes/delphes_file.hpp"
 #include "jobs/tree_writer.hpp"
 
 namespace toptag {
 
-/// Where the friend file of each input lies within `output`. For a single input and an output that
-/// is not named as a folder, the name is empty: the output is the file.
-std::vector<std::filesystem::path> friend_names(const std::vector<std::string>& events,
+/// Where the friend file of each of `files` lies within `output`. For a single file and an output
+/// that is not named as a folder, the name is empty: the output is the file. If the `given` name
+/// was a pattern or a list, only an output that ends in ".root" is taken as a file.
+std::vector<std::filesystem::path> friend_names(std::span<const std::string> given,
+                                                std::span<const DelphesFile> files,
                                                 const std::string& output);
 
 /// Writes the friend files one after the other.

@@ -1,10 +1,11 @@
 #include "toptag/macros.hpp"
 
-#include <glob.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/cores.hpp"
+#include "base/input_files.hpp"
 #include "base/pending_output.hpp"
 
 namespace toptag {
@@ -20,13 +21,10 @@ int exit_status(const std::function<void()>& job) {
 }
 
 std::vector<std::string> matching_files(const std::string& pattern) {
-  if (std::filesystem::exists(pattern)) return {pattern};
-  glob_t found{};
-  glob(pattern.c_str(), GLOB_NOCHECK, nullptr, &found);
-  const std::vector<std::string> files(found.gl_pathv, found.gl_pathv + found.gl_pathc);
-  globfree(&found);
-  return files;
+  return input_files({&pattern, 1});
 }
+
+unsigned allowed_threads() { return default_threads(); }
 
 void write_whole(const std::string& target, const std::function<void(const std::string&)>& write) {
   PendingOutput pending(target);

@@ -22,7 +22,8 @@ OUTPUT_HELP = "Where to write. It must not exist yet."
 OutputFile = Annotated[
     Path, Option("--output", "-o", parser=_file_name, metavar="FILE", help=OUTPUT_HELP)
 ]
-EventFiles = Annotated[list[Path], Argument(metavar="EVENTS...", help="Delphes files or patterns.")]
+EVENTS_HELP = "Delphes files, root:// URLs, patterns, or text files that list these."
+EventFiles = Annotated[list[str], Argument(metavar="EVENTS...", help=EVENTS_HELP)]
 JetFiles = Annotated[list[Path], Argument(metavar="JETS...", help="Jet files or patterns.")]
 Output = Annotated[Path, Option("--output", "-o", help=OUTPUT_HELP)]
 Pt = Annotated[tuple[float, float], Option(metavar="LOW HIGH", help="The jets' pT window in GeV.")]
