@@ -144,7 +144,7 @@ frame.Snapshot("events", "TTree.root", names)
 options = ROOT.RDF.RSnapshotOptions()
 options.fOutputFormat = ROOT.RDF.ESnapshotOutputFormat.kRNTuple
 frame.Snapshot("events", "RNTuple.root", names, options)
-for path in (source, wide, "TTree.root", "RNTuple.root"):
+for path in ([source], [wide, source], ["TTree.root"], ["RNTuple.root"]):
     tagged = ROOT.toptag.define_jets(ROOT.toptag.delphes_frame(path)).Range(30)
     sums = tagged.Sum["ROOT::RVecF"]("fat_score"), tagged.Sum["int"]("Jet_size")
     print(*(each.GetValue() for each in sums))
@@ -154,7 +154,8 @@ for path in (source, wide, "TTree.root", "RNTuple.root"):
 def test_data_frames_write_and_read_skims(
     fresh_events, columns, extract, assert_original, tmp_path
 ):
-    wide = skim(tmp_path / "wide.root", FORMS["records"](FORMS["wide"](columns)))
+    unflagged = {name: values for name, values in columns.items() if "IsRecoPU" not in name}
+    wide = skim(tmp_path / "wide.root", FORMS["records"](FORMS["wide"](unflagged)))
     words = [sys.executable, "-c", SNAPSHOTS, fresh_events["top"], wide, *columns]
     done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -30,6 +30,14 @@ std::vector<Block> plan_blocks(std::span<const DelphesFile> files, std::int64_t 
   return blocks;
 }
 
+/// Delphes 3.4 and skims can lack the pile-up flag that a frame's other files have. No track is
+/// flagged then, as in the commands. This gives the leaf that tells how many tracks there are.
+std::optional<LeafSpec> counter_for_missing_flag(const LeafSpec& leaf,
+                                                 const DelphesFile* file = nullptr) {
+  if (leaf.member != "IsRecoPU" || (file && file->contents().has(leaf))) return {};
+  return LeafSpec{leaf.branch, "Eta"};
+}
+
 class CursorReader final : public RColumnReaderBase {
  public:
   explicit CursorReader(Cursor& cursor) : cursor_(cursor) {}
@@ -49,13 +57,16 @@ class LeafColumnReader final : public RColumnReaderBase {
   void* GetImpl(Long64_t) override {
     const std::shared_ptr<LeafReaders>& leaves = cursor_.leaves();
     if (leaves_.owner_before(leaves) || leaves.owner_before(leaves_)) {
-      reader_ = &(*leaves)[leaf_];
+      const std::optional counter = counter_for_missing_flag(leaf_, &leaves->file());
+      reader_ = &(*leaves)[counter.value_or(leaf_)];
+      gives_zeros_ = counter.has_value();
       leaves_ = leaves;
     }
     const LeafValues values = (*reader_)[cursor_.entry];
     if constexpr (std::is_same_v<Value, int>) {
       return &value_.emplace(values.size);
     } else {
+      if (gives_zeros_) return &value_.emplace(values.size);
       const std::span items = values.as<typename Value::value_type>();
       return &value_.emplace(const_cast<Value::value_type*>(items.data()), items.size());
     }
@@ -65,6 +76,7 @@ class LeafColumnReader final : public RColumnReaderBase {
   LeafSpec leaf_;
   std::weak_ptr<LeafReaders> leaves_;
   LeafReader* reader_ = nullptr;
+  bool gives_zeros_ = false;
   std::optional<Value> value_;
 };
 
@@ -142,6 +154,9 @@ std::unique_ptr<RColumnReaderBase> DelphesSource::GetColumnReaders(unsigned slot
                             GetTypeName(name), ROOT::Internal::RDF::TypeID2TypeName(type)));
   }
   requested_more_ |= requested_.try_emplace(leaf.name(), leaf).second;
+  if (const auto counter = counter_for_missing_flag(leaf)) {
+    requested_more_ |= requested_.try_emplace(counter->name(), *counter).second;
+  }
   return reader;
 }
 
@@ -152,7 +167,9 @@ void DelphesSource::Initialize() {
       file = DelphesFile(file.name().text(),
                          [&](auto& leaf) { return requested_.contains(leaf.name()); });
       if (file.entries() == 0) continue;
-      for (const auto& [name, leaf] : requested_) file.leaf(leaf);  // So that none fails late.
+      for (const auto& [name, leaf] : requested_) {  // So that none fails late.
+        file.leaf(counter_for_missing_flag(leaf, &file).value_or(leaf));
+      }
     }
     requested_more_ = false;
   }
