@@ -12,6 +12,7 @@ namespace {
 using ROOT::Detail::RDF::RColumnReaderBase;
 
 constexpr std::int64_t min_block = 100, frame_block = 10'000;
+constexpr std::string_view array_members[]{"Edges", "FracPt", "Tau"};
 
 std::vector<Block> plan_blocks(std::span<const DelphesFile> files, std::int64_t max_block) {
   std::vector<Block> blocks;
@@ -27,6 +28,14 @@ std::vector<Block> plan_blocks(std::span<const DelphesFile> files, std::int64_t 
     }
   }
   return blocks;
+}
+
+/// Delphes 3.4 and skims can lack the pile-up flag that a frame's other files have. No track is
+/// flagged then, as in the commands. This gives the leaf that tells how many tracks there are.
+std::optional<LeafSpec> counter_for_missing_flag(const LeafSpec& leaf,
+                                                 const DelphesFile* file = nullptr) {
+  if (leaf.member != "IsRecoPU" || (file && file->contents().has(leaf))) return {};
+  return LeafSpec{leaf.branch, "Eta"};
 }
 
 class CursorReader final : public RColumnReaderBase {
@@ -48,13 +57,16 @@ class LeafColumnReader final : public RColumnReaderBase {
   void* GetImpl(Long64_t) override {
     const std::shared_ptr<LeafReaders>& leaves = cursor_.leaves();
     if (leaves_.owner_before(leaves) || leaves.owner_before(leaves_)) {
-      reader_ = &(*leaves)[leaf_];
+      const std::optional counter = counter_for_missing_flag(leaf_, &leaves->file());
+      reader_ = &(*leaves)[counter.value_or(leaf_)];
+      gives_zeros_ = counter.has_value();
       leaves_ = leaves;
     }
     const LeafValues values = (*reader_)[cursor_.entry];
     if constexpr (std::is_same_v<Value, int>) {
       return &value_.emplace(values.size);
     } else {
+      if (gives_zeros_) return &value_.emplace(values.size);
       const std::span items = values.as<typename Value::value_type>();
       return &value_.emplace(const_cast<Value::value_type*>(items.data()), items.size());
     }
@@ -64,6 +76,7 @@ class LeafColumnReader final : public RColumnReaderBase {
   LeafSpec leaf_;
   std::weak_ptr<LeafReaders> leaves_;
   LeafReader* reader_ = nullptr;
+  bool gives_zeros_ = false;
   std::optional<Value> value_;
 };
 
@@ -77,10 +90,8 @@ const std::shared_ptr<LeafReaders>& Cursor::leaves() {
 
 DelphesSource::DelphesSource(std::span<const std::string> paths)
     : files_(own_files_), max_block_(frame_block), in_order_(false) {
-  const RunOptions silent;
-  Progress progress(silent);
   // Where all leaves of a thousand files lie would fill the memory, so that waits for Initialize.
-  own_files_ = open_delphes_files(paths, progress, [&](const LeafSpec& leaf) {
+  own_files_ = open_delphes_files(paths, progress_, [&](const LeafSpec& leaf) {
     offer(leaf);
     return false;
   });
@@ -97,7 +108,8 @@ void DelphesSource::offer(const LeafSpec& leaf) {
     // Each generator's events have a class of their own.
     if (leaf.branch.name == branches::event.name) place->second.leaf.branch = branches::event;
   };
-  add(leaf.branch.name + "_size", true);  // Delphes' classes start with a single number.
+  // An array such as Jet.Tau has several values for each object.
+  if (!std::ranges::contains(array_members, leaf.member)) add(leaf.branch.name + "_size", true);
   add(leaf.name(), false);
 }
 
@@ -142,6 +154,9 @@ std::unique_ptr<RColumnReaderBase> DelphesSource::GetColumnReaders(unsigned slot
                             GetTypeName(name), ROOT::Internal::RDF::TypeID2TypeName(type)));
   }
   requested_more_ |= requested_.try_emplace(leaf.name(), leaf).second;
+  if (const auto counter = counter_for_missing_flag(leaf)) {
+    requested_more_ |= requested_.try_emplace(counter->name(), *counter).second;
+  }
   return reader;
 }
 
@@ -149,9 +164,12 @@ void DelphesSource::Initialize() {
   Finalize();  // A loop that an exception ended has left its files open.
   if (requested_more_) {
     for (DelphesFile& file : own_files_) {
-      file = DelphesFile(file.path(), [&](auto& leaf) { return requested_.contains(leaf.name()); });
+      file = DelphesFile(file.name().text(),
+                         [&](auto& leaf) { return requested_.contains(leaf.name()); });
       if (file.entries() == 0) continue;
-      for (const auto& [name, leaf] : requested_) file.leaf(leaf);  // So that none fails late.
+      for (const auto& [name, leaf] : requested_) {  // So that none fails late.
+        file.leaf(counter_for_missing_flag(leaf, &file).value_or(leaf));
+      }
     }
     requested_more_ = false;
   }
@@ -189,7 +207,7 @@ ROOT::RDF::RSampleInfo DelphesSource::CreateSampleInfo(
   if (announced_ == 0) return {};
   const Block& block = slots_.size() == 1 ? blocks_[announced_ - 1] : slots_[slot].cursor.block;
   const DelphesFile& file = files_[block.file];
-  return {file.path().string() + "/Delphes", {0, file.entries()}};
+  return {file.name().server + file.name().path + "/" + file.tree(), {0, file.entries()}};
 }
 
 bool DelphesSource::SetEntry(unsigned slot_number, ULong64_t entry) {
