@@ -24,12 +24,14 @@ void bind_extraction(py::module_& module) {
                               run_options(threads, progress));
              });
   module.def("delphes_contents", [](const fs::path& path) {
-    const DelphesFile file(path);
+    const DelphesFile file(path, is_read_by_jobs, [] {
+      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    });
     std::vector<std::pair<std::string, std::string>> branches;
     for (const BranchSpec& each : file.contents().branches) {
       branches.emplace_back(each.name, each.class_name);
     }
-    return py::make_tuple(file.entries(), branches, file.generation());
+    return py::make_tuple(file.entries(), branches, file.generation(), file.tree());
   });
 }
 

@@ -1,5 +1,4 @@
 // Jets that come as arrays, and their way into a jet file.
-#include <TKey.h>
 #include <TTree.h>
 
 #include "conversion.hpp"
@@ -98,10 +97,10 @@ std::string write_jets(const fs::path& output, const py::iterable& blocks,
 
 /// False unless the ROOT file has a `tree` with this branch, or an RNTuple of that name.
 bool may_have_branch(const fs::path& path, const char* tree, const char* branch) {
-  const auto file = RootFile::open(path);
-  if (TTree* found = file->find<TTree>(tree)) return found->GetBranch(branch);
-  const TKey* key = file->GetKey(tree);
-  return key && std::string_view(key->GetClassName()).ends_with("RNTuple");
+  const auto file = RootFile::open(std::make_shared<Source>(InputName{.path = path}, CheckIn{}));
+  const StoredObject* found = find_object(file->objects(), tree);
+  if (!found || !found->is_tree()) return false;
+  return found->is_ntuple() || file->load<TTree>(*found).GetBranch(branch);
 }
 
 }  // namespace

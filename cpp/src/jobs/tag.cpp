@@ -119,10 +119,10 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
                const std::string& output, const TagSettings& settings, const RunOptions& options) {
   const TaggerSet set(taggers, settings);
   JetDefinition definition = set.definition();
-  const std::vector<fs::path> names = friend_names(events, output);
   PendingOutput pending(output);
   Progress progress(options);
   const std::vector<DelphesFile> files = open_delphes_files(events, progress);
+  const std::vector<fs::path> names = friend_names(events, files, output);
   bool has_network = false;
   for (const Tagger& tagger : taggers) {
     has_network |= tagger.scorer().manifest().network.has_value();
@@ -134,7 +134,7 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
   const std::vector btags = loop.check_files(progress);
   for (std::size_t i = 0; i < files.size(); ++i) {
     definition.btag = btags[i];
-    for (const Tagger& tagger : taggers) tagger.scorer().folder().check_fit(definition, events[i]);
+    for (const Tagger& tagger : taggers) tagger.scorer().folder().check_fit(definition, files[i].path());
   }
   const Holdout holdout(loop, taggers, settings.held_out, progress);
   check_pile_up(loop, taggers, progress);

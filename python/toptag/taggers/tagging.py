@@ -7,7 +7,6 @@ from pathlib import Path
 
 from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, Error, TaggerFolder, default_tagger
 from toptag.arguments import PathLike, Paths, as_list, root_threads
-from toptag.event_files import event_files, stands_for_several
 from toptag.extensions import needs_root
 from toptag.progress import progress_bar
 
@@ -72,14 +71,10 @@ def tag(
         raise Error("--radius chooses a default tagger; any other has its own. Give only one.")
     # A loaded Tagger brings its folder along. Importing that class would slow the command's start.
     folders = [getattr(each, "folder", None) or TaggerFolder(each) for each in as_list(tagger)]
-    names, target = as_list(events), os.fspath(output)
-    # What a pattern gives must not depend on how many files it happens to match.
-    if stands_for_several(names) and not target.endswith(".root"):
-        target += "/"
     with progress_bar("Tagging") as bar:
         summary = _core.tag(
-            event_files(names),
-            target,
+            as_list(events),
+            os.fspath(output),
             list(map(_core.load_scorer, folders)),
             min_pt,
             extrapolate,
