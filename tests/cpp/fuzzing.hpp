@@ -44,6 +44,7 @@ inline void require(bool holds, const char* what) {
 
 void baskets(Run& run);
 void directory(Run& run);
+void ntuple(Run& run);
 void truth(Run& run);
 void bdt(Run& run);
 void jets(Run& run);

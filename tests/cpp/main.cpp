@@ -8,11 +8,10 @@
 int main(int argc, char** argv) {
   using namespace fuzzing;
   if (argc != 6) return 2;
-  const std::map<std::string, void (*)(Run&)> targets{{"baskets", baskets},
-                                                      {"directory", directory},
-                                                      {"truth", truth},
-                                                      {"bdt", bdt},
-                                                      {"jets", jets}};
+  const std::map<std::string, void (*)(Run&)> targets{
+      {"baskets", baskets}, {"directory", directory},
+      {"ntuple", ntuple},   {"truth", truth},
+      {"bdt", bdt},         {"jets", jets}};
   Run run{argv[2], argv[3], std::stoi(argv[4]), std::mt19937_64(std::stoull(argv[5]))};
   targets.at(argv[1])(run);
   std::cout << run.answered << " " << run.refused << std::endl;

@@ -6,6 +6,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import uproot
+
+from tests.reference.skims import read_columns, records, skim
 
 EFFORT = int(os.environ.get("TOPTAG_FUZZ", "1"))
 
@@ -43,6 +46,12 @@ def test_the_basket_reader(fuzz, rewritten, fresh_events, compression):
 
 def test_the_way_to_the_tree(fuzz, fresh_events):
     fuzz("directory", fresh_events["top"], 400)
+
+
+@pytest.mark.parametrize(("target", "kind"), [("ntuple", "RNTuple"), ("baskets", "TTree")])
+def test_skims(fuzz, fresh_events, tmp_path, target, kind):
+    columns = records(read_columns(fresh_events["top"], entry_stop=3))
+    fuzz(target, skim(tmp_path / "skim.root", columns, kind, uproot.ZLIB(0), cuts=(2,)), 300)
 
 
 def test_the_truth_walk(fuzz, fresh_events):
