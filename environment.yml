@@ -21,6 +21,7 @@ dependencies:
   - nlohmann_json=3.12
   - onnxruntime-cpp=1.24.2
   - pugixml=1.15
+  - xrootd=5.9
   - xxhash=0.8
   # Python
   - awkward=2.9

@@ -6,7 +6,18 @@ from importlib import import_module
 
 from toptag._base import instruction_set
 
-SUITES = ("simulation", "extraction", "pile_up", "antikt", "dataframe", "bdt", "networks", "tagging", "scale", "stock_cards")
+SUITES = (
+    "simulation",
+    "extraction",
+    "pile_up",
+    "antikt",
+    "dataframe",
+    "bdt",
+    "networks",
+    "tagging",
+    "scale",
+    "stock_cards",
+)
 
 parser = argparse.ArgumentParser(prog="./run bench", description="Time toptag beside baselines.")
 parser.add_argument("names", nargs="*", help=f"any of: {', '.join(SUITES)} (default: all)")

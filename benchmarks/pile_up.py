@@ -22,7 +22,9 @@ def run_toptag(events: Path, output: str) -> Run:
 
 
 def run_plain_loop(events: Path, output: str) -> Run:
-    return run_command([*programs.plain_loop(), events, output, "eflow", "0.8", LOW, HIGH, "subtract"])
+    return run_command(
+        [*programs.plain_loop(), events, output, "eflow", "0.8", LOW, HIGH, "subtract"]
+    )
 
 
 def compare(collisions: int, scratch: Path) -> None:

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from filelock import FileLock
 
 from toptag.arrays import Floats, Scores
 from toptag.installation import FOLDERS
@@ -29,7 +30,8 @@ def program(name: str) -> str:
         ["cmake", "-G", "Ninja", *folders],
         ["cmake", "--build", str(BUILD), "--target", name],
     ):
-        done = subprocess.run(command, capture_output=True, text=True)
+        with FileLock(f"{BUILD}.lock"):
+            done = subprocess.run(command, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"The baselines did not build:\n{done.stdout}{done.stderr}")
     return str(BUILD / name)

@@ -114,6 +114,7 @@ def test_the_root_free_build_from_an_sdist_trains_networks(jets, tmp_path):
         "--no-deps",
         "--no-cache-dir",
         "-Ccmake.define.TOPTAG_WITH_ROOT=OFF",
+        "-Ccmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0",  # It compiles in half the time.
     ]
     run(
         sys.executable,

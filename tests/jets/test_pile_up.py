@@ -82,7 +82,9 @@ def test_towers_are_cleaned_too(busy_events, clean, cleaned, tmp_path):
     ]
     assert abs(mass_shift(towers[1], towers[0])) < 12
     excess = ak.sum(cleaned["tower_pt"], axis=1) - cleaned["pt"]
-    assert np.median(excess) == pytest.approx(np.median(ak.sum(clean["tower_pt"], axis=1) - clean["pt"]), abs=25)
+    assert np.median(excess) == pytest.approx(
+        np.median(ak.sum(clean["tower_pt"], axis=1) - clean["pt"]), abs=25
+    )
 
 
 def test_events_without_pile_up_stay_as_they_are(busy_events, clean, tmp_path):
@@ -171,11 +173,15 @@ def test_a_tagger_keeps_the_jets_that_it_learnt_from(busy_events, cleaned, kept,
 def test_puppi_s_candidates_are_taken_where_the_file_has_them(busy_events, cleaned, tmp_path):
     """The candidates stand out here by being the clean events' constituents."""
     with uproot.open(busy_events[0]) as file:
-        tracks = ak.zip({m: file["Delphes"][f"EFlowTrack.{m}"].array() for m in KINEMATICS["EFlowTrack"]})
+        tracks = ak.zip(
+            {m: file["Delphes"][f"EFlowTrack.{m}"].array() for m in KINEMATICS["EFlowTrack"]}
+        )
     with uproot.open(skim(busy_events[50], tmp_path / "skim.root", "kept")) as file:
         columns = file["Delphes"].arrays(filter_name="*.*")
     branches = {
-        branch: ak.zip({n.partition(".")[2]: columns[n] for n in columns.fields if n.startswith(f"{branch}.")})
+        branch: ak.zip(
+            {n.partition(".")[2]: columns[n] for n in columns.fields if n.startswith(f"{branch}.")}
+        )
         for branch in KINEMATICS
     }
     branches |= {"ParticleFlowCandidate": tracks, "JetPUPPI": branches["Jet"]}
@@ -183,7 +189,13 @@ def test_puppi_s_candidates_are_taken_where_the_file_has_them(busy_events, clean
         types = {name: each.type.content for name, each in branches.items()}
         file.mktree("Delphes", types, field_name=lambda a, b: f"{a}.{b}").extend(branches)
     jets = {
-        choice: extract(tmp_path / "e.root", tmp_path / f"{choice}.root", pile_up=choice, btag_branch="Jet", btag_bit=0)
+        choice: extract(
+            tmp_path / "e.root",
+            tmp_path / f"{choice}.root",
+            pile_up=choice,
+            btag_branch="Jet",
+            btag_bit=0,
+        )
         for choice in ("auto", "puppi", "subtract")
     }
     assert_same_jets(jets["auto"], jets["puppi"])

@@ -48,7 +48,8 @@ def test_small_jets_keep_their_flavour_and_tags(stock_events, tmp_path):
     with uproot.open(stock_events) as file:
         given = file["Delphes"].arrays(filter_name="Jet.*")[jets["entry"]]
     apart = np.hypot(
-        given["Jet.Eta"] - jets["eta"], (given["Jet.Phi"] - jets["phi"] + np.pi) % (2 * np.pi) - np.pi
+        given["Jet.Eta"] - jets["eta"],
+        (given["Jet.Phi"] - jets["phi"] + np.pi) % (2 * np.pi) - np.pi,
     )
     assert ak.all(ak.sum(apart < 1.1, axis=1) <= jets["n_small_jet"])
     assert ak.all(ak.sum(apart < 1.3, axis=1) >= jets["n_small_jet"])
@@ -86,7 +87,9 @@ def test_smearing_has_the_resolution_of_delphes_tables(fresh_events, tmp_path, d
         ratio = tracks[f"{field}_error"][known] / table[known]
         assert np.mean(ratio) == pytest.approx(1, abs=0.05)
         assert np.std(ratio) < 0.12
-        pulls.append((tracks[field] - tracks[field.upper()])[known] / tracks[f"{field}_error"][known])
+        pulls.append(
+            (tracks[field] - tracks[field.upper()])[known] / tracks[f"{field}_error"][known]
+        )
         # The vertex is found from the tracks too, which moves dz a little.
         assert np.median(abs(pulls[-1])) == pytest.approx(0.6745, rel=0.1)
     assert abs(np.corrcoef(np.sign(pulls))[0, 1]) < 0.05

@@ -40,7 +40,9 @@ def test_truth_can_be_left_out(tagged, stock_events, tmp_path):
 
 
 def test_fat_jet_is_the_place_in_the_card_s_branch(fresh_events, tmp_path):
-    events = toptag.generate("top", pt=(550, 650), events=60, seed=1, card=stock_card("CMS"), output=tmp_path / "e.root")
+    events = toptag.generate(
+        "top", pt=(550, 650), events=60, seed=1, card=stock_card("CMS"), output=tmp_path / "e.root"
+    )
     tagged = friend(toptag.tag(events, output=tmp_path / "cms.root").outputs[0])
     with uproot.open(events.path) as file:
         own = file["Delphes"].arrays(["FatJet.PT", "FatJet.Eta"])

@@ -17,6 +17,11 @@ LOG_LINES = 12
 # The programs report every few seconds, or every few minutes in a very large shard.
 SILENCE_SECONDS = 1800.0
 
+# Delphes 3.5.1's SimpleCalorimeter reads its list of tracks at the index of a particle, and so far
+# past the end in busy events. Nothing that toptag reads depends on the value, but the read crashes
+# unless the memory there is mapped. These settings of glibc see to that, with address space alone.
+PADDED_HEAP = {"MALLOC_TOP_PAD_": str(256 << 20), "MALLOC_MMAP_THRESHOLD_": str(32 << 20)}
+
 
 def find_program(name: str) -> Path:
     found = shutil.which(name)
@@ -112,7 +117,7 @@ class Programs:
             process = subprocess.Popen(
                 [find_program(command[0]), *command[1:]],
                 cwd=folder,
-                env={**os.environ, **(environment or {})},
+                env={**PADDED_HEAP, **os.environ, **(environment or {})},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

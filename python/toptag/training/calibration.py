@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from toptag._base import PendingOutput
 from toptag.arguments import PathLike, thread_count
 from toptag.formats.classes import BACKGROUND, MAIN_CLASSES, SIGNAL

@@ -96,8 +96,14 @@ class Stages:
         """The tagger builds only the views that it reads, and takes jets of any rank."""
         jets = self.given.definition
         views = {jets.constituents, *self.variant.views}
-        return jets.replace(pt=self.window, leading=False, views=list(views),
-            pile_up=treatment(self.given.parts), track_resolution="file", impact_parameters=False)
+        return jets.replace(
+            pt=self.window,
+            leading=False,
+            views=list(views),
+            pile_up=treatment(self.given.parts),
+            track_resolution="file",
+            impact_parameters=False,
+        )
 
     def network_examples(self) -> tuple[Examples, Examples]:
         """Those of training and of validation."""
