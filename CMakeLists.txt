@@ -43,7 +43,7 @@ function(add_instruction_set name)
   file(GLOB sources CONFIGURE_DEPENDS cpp/src/simd/loops/*.cpp)
   add_library(simd_${name} OBJECT ${sources})
   target_compile_definitions(simd_${name} PRIVATE TOPTAG_ISA=${name} TOPTAG_ISA_NAME="${name}")
-  target_compile_options(simd_${name} PRIVATE ${ARGN})
+  target_compile_options(simd_${name} PRIVATE -O3 ${ARGN})  # In debug builds too.
   target_link_libraries(simd PRIVATE simd_${name})
 endfunction()
 

@@ -1,4 +1,4 @@
-"""Samples that the tests share. All are simulated here, once a run, by whichever worker is first."""
+"""Samples that the tests share. The first worker that needs one simulates it."""
 
 import os
 import subprocess

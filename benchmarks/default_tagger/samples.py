@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from benchmarks.default_tagger import ROOT
 from toptag._base import SHIPPED_TAGGERS
 from toptag.jets.pool import Pool
-from toptag.simulation.detector import stock_card
 from toptag.simulation.sample import Sample
 from toptag.studies.datasets import Simulated, jet_files
 from toptag.studies.extractions import EveryRadius
@@ -22,9 +21,6 @@ class Setting:
     jets: dict[str, int]
     stock_detector: str | None = None
     mpi: bool = False
-    pile_up: float | None = None
-    card: str | None = None
-    """A card of Delphes to run with all its branches."""
 
 
 EACH_CARD = {"top": 15_000, "qcd": 60_000}
@@ -34,28 +30,17 @@ SETTINGS = {
     "stock ATLAS": Setting(EACH_CARD, "ATLAS"),
     "stock CMS": Setting(EACH_CARD, "CMS"),
     "toptag's card, MPI": Setting({"top": 5000, "qcd": 25_000}, mpi=True),
-    "stock ATLAS_PileUp, MPI": Setting(
-        {"top": 700, "qcd": 1400}, mpi=True, pile_up=50, card="ATLAS_PileUp"
-    ),
 }
 
 
 def source(name: str, process: str) -> Simulated:
     setting = SETTINGS[name]
-    card = stock_card(setting.card) if setting.card else None
     sample = Sample(
-        process,
-        WINDOW,
-        card,
-        setting.mpi,
-        stock_detector=setting.stock_detector,
-        flat=True,
-        pile_up=setting.pile_up,
+        process, WINDOW, mpi=setting.mpi, stock_detector=setting.stock_detector, flat=True
     )
     extraction = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
-    events = 400 if setting.pile_up else 3000
     stream = digest("model card", name, process)
-    return Simulated(name, FOLDER, sample, extraction, setting.jets[process], events, stream)
+    return Simulated(name, FOLDER, sample, extraction, setting.jets[process], 3000, stream)
 
 
 def pool(name: str, processes: tuple[str, ...], radius: float) -> Pool:

@@ -63,6 +63,10 @@ void bind_scoring(py::module_& module) {
              return py::dict(py::cast(folder.manifest().collections()));
            })
       .def("columns", [](const TaggerFolder& folder) { return folder.manifest().columns(); })
+      .def("check_takes_towers",
+           [](const TaggerFolder& folder, const std::filesystem::path& origin) {
+             folder.check_takes_towers(origin);
+           })
       .def("rho_for", [](const TaggerFolder& folder,
                          std::int64_t events) { return folder.manifest().rho_for(events); })
       .def("check_fit", [](const TaggerFolder& folder, const JetDefinition& jets,

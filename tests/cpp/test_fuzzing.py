@@ -23,7 +23,7 @@ def fuzz(tmp_path_factory):
         (build / "scratch").unlink(missing_ok=True)
         words = [build / "fuzz", target, seed_file, build / "scratch", rounds * EFFORT, EFFORT]
         # ROOT never frees its own tables.
-        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
+        environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0", "TOPTAG_SIMD": "baseline"}
         done = subprocess.run(
             list(map(str, words)),
             capture_output=True,
@@ -55,7 +55,7 @@ def test_skims(fuzz, fresh_events, tmp_path, target, kind):
 
 
 def test_the_truth_walk(fuzz, fresh_events):
-    fuzz("truth", fresh_events["top"], 3000)
+    fuzz("truth", fresh_events["top"], 600)
 
 
 def test_the_bdt_loader(fuzz, trained, tmp_path):

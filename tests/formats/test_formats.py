@@ -1,7 +1,8 @@
 """Files that earlier releases wrote. Never remake an archive: add one for each new format.
 
 format_1.tar.xz holds a few simulated events, their jet file, a stack and a CNN with their scores,
-and a finished study with its card.
+and a finished study with its card. format_2.tar.xz has the same events, with a swift of three
+classes and a BDT, and a friend file in place of the study, whose format is still 1.
 """
 
 import json
@@ -13,7 +14,7 @@ import pytest
 import uproot
 
 import toptag
-from tests.support import flat
+from tests.support import flat, friend
 
 
 @pytest.fixture(
@@ -47,6 +48,7 @@ def test_events_keep_their_keys_and_splits(stored, tmp_path):
     np.testing.assert_array_equal(old.in_split("validation"), old["key"] % 10 == 5)
 
 
+@pytest.mark.parametrize("stored", [Path(__file__).with_name("format_1.tar.xz")], indirect=True)
 def test_a_study_finds_its_steps(stored):
     steps = toptag.plan_study(stored / "card.toml", output=stored / "study")
     assert [step.left for step in steps] == [0] * 3
@@ -75,10 +77,19 @@ def test_the_shipped_taggers_write_the_friend_trees_of_0_3_0(stored, tmp_path, n
 
 def test_extraction_gives_the_stored_values(stored, tmp_path):
     old = toptag.Jets(stored / "jets.root")
-    new = toptag.extract(
-        stored / "events.root", label="top", pt=old.record.pt, output=tmp_path / "j.root"
-    )
+    options = {"pt": old.record.pt, "track_resolution": old.record.track_resolution}
+    new = toptag.extract(stored / "events.root", label="top", output=tmp_path / "j.root", **options)
     for name in old.columns:
         np.testing.assert_allclose(flat(new[name]), flat(old[name]), 1e-5, 1e-6, err_msg=name)
     for name in old.tops:
         np.testing.assert_allclose(new.tops[name], old.tops[name], 1e-6, err_msg=name)
+
+
+@pytest.mark.parametrize("stored", [Path(__file__).with_name("format_2.tar.xz")], indirect=True)
+def test_a_friend_file_describes_itself_and_is_written_again(stored, tmp_path):
+    path = stored / "friend.root"
+    assert toptag.info(path)["taggers"][0]["scores"].keys() == {"score", "score_w"}
+    toptag.tag(stored / "events.root", stored / "swift", output=tmp_path / "f.root")
+    old, new = friend(path), friend(tmp_path / "f.root")
+    for name in old.fields:
+        np.testing.assert_allclose(flat(new[name]), flat(old[name]), 1e-5, 1e-4, err_msg=name)

@@ -32,7 +32,7 @@ frame = ROOT.toptag.delphes_frame(files)
 results = table(frame, {COLUMNS})
 last = frame.DefinePerSample("last", f'rdfsampleinfo_.Contains("{{files[-1]}}")')
 tagged = ROOT.toptag.define_jets(last).Define("sum", "Sum(EFlowTrack.PT)")
-results |= table(tagged, ["last", "sum", "fat_score", "fat_medium"])
+results |= table(tagged, ["last", "sum", "fat_score", "fat_medium", "fat_origin"])
 results["lacking"] = message(lambda: frame.Sum("Tower.ET").GetValue())
 results["gone"] = message(lambda: ROOT.toptag.delphes_frame("gone.root"))
 assert "libDelphes" not in open("/proc/self/maps").read()
@@ -56,6 +56,7 @@ def check(files, threads, folder):
     assert found["last"] == [False] * sum(counts[:-1]) + [True] * counts[-1]
     tagged = ak.concatenate(list(map(friend, toptag.tag(files, output=folder / "out").outputs)))
     np.testing.assert_allclose(flat(ak.Array(found["fat_score"])), flat(tagged.score), atol=1e-5)
+    assert found["fat_origin"] == tagged.origin.tolist()
     assert list(map(sum, found["fat_medium"])) == ak.sum(tagged.medium, axis=1).tolist()
     assert f"{files[-1].name}: no branch 'Tower'" in found["lacking"]
     assert "gone.root: cannot be opened" in found["gone"]

@@ -142,6 +142,25 @@ def test_a_data_frame_gets_the_same_scores(trained, fresh_events, tmp_path, name
         assert found["medium"] == summary.passed[1]
 
 
+CHAIN = """
+R__LOAD_LIBRARY(libDelphes)
+#include <toptag/dataframe.hpp>
+void chain(std::string first, std::string second) {
+  auto frame = toptag::define_jets(ROOT::RDataFrame("Delphes", {first, second}));
+  auto count = [](const std::vector<toptag::TaggedJet>& jets) { return int(jets.size()); };
+  std::cout << *frame.Define("n", count, {"fat"}).Sum<int>("n") << std::endl;
+}
+"""
+
+
+def test_root_s_chain_may_have_the_truth_in_its_first_file_alone(fresh_events, tmp_path):
+    (tmp_path / "chain.C").write_text(CHAIN)
+    done = root('chain.C("{top}", "{qcd}")'.format(**fresh_events), cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
+    summary = toptag.tag(list(fresh_events.values()), output=tmp_path / "friends")
+    assert int(done.stdout.split()[-1]) == summary.jets
+
+
 def test_a_damaged_network_is_an_exception(trained, fresh_events, tmp_path):
     folder = shutil.copytree(trained("gnn-calo").path, tmp_path / "t")
     (folder / "model.onnx").write_bytes(b"nonsense")

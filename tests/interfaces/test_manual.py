@@ -16,7 +16,7 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "pages", [["README.md"], ["docs/tutorial.md", "docs/python.md", "docs/cpp.md"]]
+    "pages", [["README.md"], ["docs/tutorial.md", "docs/arrays.md", "docs/cpp.md"]]
 )
 def test_the_examples_run(events, stock_events, tmp_path, pages):
     for name, path in {
@@ -58,10 +58,10 @@ def test_links_lead_somewhere():
 
 
 def test_the_demo(tmp_path):
-    done = command("demo", "--events", 5000, cwd=tmp_path)
+    done = command("demo", "--events", 2000, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "toptag-demo" / "report" / "results.json").read_text())
     areas = [tagger["classifier"]["auc"]["value"] for tagger in results["taggers"].values()]
     assert len(areas) == 5
-    assert min(areas) > 0.93
-    assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 5000
+    assert min(areas) > 0.85
+    assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 2000

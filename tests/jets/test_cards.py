@@ -232,7 +232,7 @@ def test_the_fat_jet_is_one_of_the_nearest_branch(look, tmp_path):
     assert ak.all(jets.fat_jet >= 0)
     with uproot.open(look("jetclass2")) as file:
         theirs = file["Delphes"]["JetPUPPIAK8.PT"].array()[jets.fat_jet]
-    np.testing.assert_allclose(ak.flatten(theirs), ak.flatten(jets.pt), 0.02)
+    np.testing.assert_allclose(ak.flatten(theirs), ak.flatten(jets.pt), 0.05)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def test_leading_keeps_rank_zero(fresh_events, fresh_jets, extract):
 
 
 def test_btag_source_can_be_chosen(rewritten, fresh_jets, extract):
-    assert_same_jets(extract(rewritten("bit_3"), btag_bit=3), fresh_jets[0])
+    assert_same_jets(extract(rewritten("bit_3"), btag_bit=3), fresh_jets[0], ["small_jet_tags"])
     assert not extract(rewritten("bit_3"), btag_branch="Jet", btag_bit=0)["btag"].any()
     assert_same_jets(
         extract(rewritten("renamed_jets"), btag_branch="SmallJet"), fresh_jets[0], ["key"]
@@ -163,7 +163,7 @@ def test_a_file_given_twice_is_refused(fresh_events, extract, tmp_path):
     [
         ({"pt": (650, 550)}, "pT window"),
         ({"radius": 0}, "radius"),
-        ({"label": "w"}, "label"),
+        ({"label": "gluino"}, "label"),
         ({"xsec": -1}, "cross section"),
         ({"constituents": "tracks"}, "constituents"),
         ({"btag_bit": 32}, "bit"),

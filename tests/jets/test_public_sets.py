@@ -279,6 +279,17 @@ def test_training_and_evaluation(jets, files, extract, tmp_path, name, tagger, u
     results = toptag.evaluate(toptag.train(tagger, train, output=tmp_path / "t"), test)
     assert results.sample.background == len(toptag.Jets(test[1]))
     assert results.taggers["t"].classifier.auc.value > 0.94
+    if name == "reference":
+        for use in (
+            lambda: toptag.load(tmp_path / "t").score(
+                extract(jets[0].record.inputs[0].path, constituents="tower")
+            ),
+            lambda: toptag.tag(
+                jets[0].record.inputs[0].path, tmp_path / "t", output=tmp_path / "f"
+            ),
+        ):
+            with pytest.raises(toptag.Error, match="learnt from the reference set"):
+                use()
     with pytest.raises(toptag.Error, match=f"the tagger reads {lacking}, which these jets of"):
         toptag.train(unsuited, train, output=tmp_path / "u")
     with pytest.raises(toptag.Error, match=r"b-tags, which these jets of .* lack. Train"):

@@ -37,9 +37,13 @@ def test_kinds_are_those_that_a_detector_tells_apart(stock_events, tmp_path):
     np.testing.assert_array_equal(names[tracks["kind"]], expected)
     assert set(expected) == {"electron", "muon", "charged hadron"}
     with uproot.open(stock_events) as file:
-        photons = flat(file["Delphes"]["EFlowPhoton.Eta"].array())
+        eta, phi = (flat(file["Delphes"][f"EFlowPhoton.{m}"].array()) for m in ("Eta", "Phi"))
     neutral = flat(jets["eflow_charge"]) == 0
-    expected = np.where(np.isin(flat(jets["eflow_eta"]), photons), "photon", "neutral hadron")
+    expected = np.where(
+        np.isin(flat(jets["eflow_eta"]) + 1j * flat(jets["eflow_phi"]), eta + 1j * phi),
+        "photon",
+        "neutral hadron",
+    )
     np.testing.assert_array_equal(names[flat(jets["eflow_kind"])][neutral], expected[neutral])
 
 

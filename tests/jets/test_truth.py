@@ -272,7 +272,7 @@ def test_leptonic_bosons_and_h_to_ww_are_named_but_never_contained(tmp_path, lab
 @pytest.mark.parametrize("name", ["skimmed_particle", "phase2_eflow_and_puppi"])
 def test_the_records_of_other_cards(shared, tmp_path, name):
     events = shared / "cases" / f"{name}.root"
-    jets = toptag.extract(events, label="top", pt=WIDE, output=tmp_path / "j.root")
+    jets = toptag.extract(events, label="top", pt=WIDE, btag_branch="none", output=tmp_path / "j")
     assert len(jets.tops["pt"]) == 2 * jets.record.cut_flow.events
     assert jets.record.cut_flow.unknown_truth == 0
     assert jets["contained"].sum() >= 5

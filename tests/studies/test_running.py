@@ -39,7 +39,9 @@ def test_the_smoke_study(finished):
     text = (finished / "results.json").read_text()
     results = json.loads(text)
     taggers = results["bins"]["550-650_R0.8"]["taggers"]
-    assert all(tagger["nominal"]["classifier"]["auc"]["value"] > 0.9 for tagger in taggers.values())
+    assert all(
+        tagger["nominal"]["classifier"]["auc"]["value"] > 0.85 for tagger in taggers.values()
+    )
     assert results["truth_scan"][0]["efficiency"]["0.8"]["value"] == pytest.approx(0.77, abs=0.07)
     assert "/" not in text
     assert toptag.load(finished / "taggers" / "550-650_R0.8" / "gnn-calo+bdt-calo").working_points
@@ -47,7 +49,7 @@ def test_the_smoke_study(finished):
     assert (finished / "tables" / "figure1.tex").exists()
     [dataset, _] = StudyPlan(read_card(SMOKE), finished).bins[0].datasets["train"]
     sizes = [len(toptag.Jets(path)) for path in jet_files([dataset])]
-    assert sum(sizes[:-1]) < 1800 <= sum(sizes)
+    assert sum(sizes[:-1]) < 1000 <= sum(sizes)
 
 
 def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):

@@ -84,7 +84,8 @@ def test_isolated_leptons_and_photons_are_no_fat_jets(tmp_path, process, branche
     assert is_object.sum() > 80
     assert listed[is_object].mean() < 0.03
     assert summary.leptons_and_photons == (~listed).sum()
-    assert listed[jets["n_eflow"] > 30].all()
+    assert listed[jets["eflow_pt"][:, 0].to_numpy() < 0.4 * jets["pt"]].all()
+    assert ak.to_numpy(ak.any(near, axis=1))[~listed].mean() > 0.7  # Delphes misses some.
 
 
 def test_ordinary_jets_are_all_listed(fresh_events, tmp_path):

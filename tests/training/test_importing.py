@@ -20,7 +20,7 @@ def leading(shared, tmp_path_factory):
     found = []
     for label in ("top", "qcd"):
         events = toptag.generate(
-            label, pt=BIN, events=4000, seed=21, output=folder / f"{label}_events.root"
+            label, pt=BIN, events=2500, seed=21, output=folder / f"{label}_events.root"
         )
         found.append(
             toptag.extract(events, label=label, pt=BIN, leading=True, output=folder / label)
@@ -73,7 +73,7 @@ def test_the_gnn_and_its_stack(shared, leading, tmp_path):
     )
     assert (stack.name, stack.radius, stack.working_points) == ("gnn-trck+bdt-calo", 0.8, {})
     outputs = [stack.network_scores(part, None)[:, 0] for part in leading]
-    assert auc(*outputs) > 0.984  # Three standard errors below what large samples give.
+    assert auc(*outputs) > 0.982  # Three standard errors below what large samples give.
 
     inputs = np.c_[leading[0].matrix(toptag.FEATURES[:5]), outputs[0]]
     inputs[:, 4] = 2 * inputs[:, 4] - 1

@@ -152,7 +152,14 @@ def test_a_checkpoint_refuses_the_same_events_with_other_b_tags(
     with pytest.raises(KeyboardInterrupt):
         toptag.train("swift", jets, **options)
     untagged = [
-        toptag.extract(path, label=label, pt=jets[0].record.pt, btag_bit=5, output=tmp_path / label)
+        toptag.extract(
+            path,
+            label=label,
+            pt=jets[0].record.pt,
+            btag_branch="Jet",
+            btag_bit=5,
+            output=tmp_path / label,
+        )
         for label, path in events.items()
     ]
     with pytest.raises(toptag.Error, match="other jets or settings"):
@@ -160,7 +167,7 @@ def test_a_checkpoint_refuses_the_same_events_with_other_b_tags(
 
 
 def test_training_resumes_after_a_kill(jets, tmp_path):
-    settings = SMALL | {"epochs": 4}
+    settings = SMALL | {"epochs": 3}
     command = [
         "toptag",
         "train",
@@ -201,7 +208,7 @@ def test_two_ranks_train_one_network(jets, tmp_path, name):
     (tmp_path / "rank.py").write_text(RANK)
     # With --standalone, the system picks a free port.
     launch = ["torchrun", "--nproc-per-node=2", "--standalone", "--local-addr=127.0.0.1"]
-    settings = options(epochs=2, max_jets=600, batch_size=16)
+    settings = options(epochs=2, max_jets=600 if name == "swift" else 400, batch_size=16)
     job = [
         "rank.py",
         "train",

@@ -15,7 +15,9 @@ Contents Contents::of_columns(std::span<const std::string> columns) {
     }
     const auto has = [&](const char* member) { return contents.leaves.contains(name + member); };
     const bool is_jet = has(".BTag") || has(".Flavor") || has(".TauTag");
-    contents.branches.push_back({name, is_jet ? "Jet" : has(".D1") ? "GenParticle" : ""});
+    // A file can hold jets and particles under one name.
+    if (is_jet) contents.branches.push_back({name, "Jet"});
+    if (!is_jet || has(".D1")) contents.branches.push_back({name, has(".D1") ? "GenParticle" : ""});
   }
   return contents;
 }

@@ -38,6 +38,12 @@ std::optional<LeafSpec> counter_for_missing_flag(const LeafSpec& leaf,
   return LeafSpec{leaf.branch, "Eta"};
 }
 
+/// QCD samples are often stored without the generator's record, and then have no particles.
+bool lacks_record(const LeafSpec& leaf, const DelphesFile& file) {
+  return leaf.branch.class_name == branches::particle.class_name &&
+         !file.contents().has(leaf.branch);
+}
+
 class CursorReader final : public RColumnReaderBase {
  public:
   explicit CursorReader(Cursor& cursor) : cursor_(cursor) {}
@@ -58,11 +64,11 @@ class LeafColumnReader final : public RColumnReaderBase {
     const std::shared_ptr<LeafReaders>& leaves = cursor_.leaves();
     if (leaves_.owner_before(leaves) || leaves.owner_before(leaves_)) {
       const std::optional counter = counter_for_missing_flag(leaf_, &leaves->file());
-      reader_ = &(*leaves)[counter.value_or(leaf_)];
+      reader_ = lacks_record(leaf_, leaves->file()) ? nullptr : &(*leaves)[counter.value_or(leaf_)];
       gives_zeros_ = counter.has_value();
       leaves_ = leaves;
     }
-    const LeafValues values = (*reader_)[cursor_.entry];
+    const LeafValues values = reader_ ? (*reader_)[cursor_.entry] : LeafValues{};
     if constexpr (std::is_same_v<Value, int>) {
       return &value_.emplace(values.size);
     } else {
@@ -168,6 +174,7 @@ void DelphesSource::Initialize() {
                          [&](auto& leaf) { return requested_.contains(leaf.name()); });
       if (file.entries() == 0) continue;
       for (const auto& [name, leaf] : requested_) {  // So that none fails late.
+        if (lacks_record(leaf, file)) continue;
         file.leaf(counter_for_missing_flag(leaf, &file).value_or(leaf));
       }
     }

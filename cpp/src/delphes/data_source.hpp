@@ -38,6 +38,8 @@ class DelphesSource final : public ROOT::RDF::RDataSource {
   /// so this is how `extract` and `tag` leave most leaves of most events packed.
   static constexpr const char* cursor_column = "toptag_cursor";
 
+  static constexpr const char* label = "Delphes files";
+
   /// With a column for every leaf of the files.
   explicit DelphesSource(std::span<const std::string> paths);
   /// For files whose leaves are already chosen, in blocks of at most `max_block` events. Threads
@@ -49,7 +51,7 @@ class DelphesSource final : public ROOT::RDF::RDataSource {
   const std::vector<std::string>& GetColumnNames() const override { return names_; }
   bool HasColumn(std::string_view name) const override;
   std::string GetTypeName(std::string_view name) const override;
-  std::string GetLabel() override { return "Delphes files"; }
+  std::string GetLabel() override { return label; }
   std::unique_ptr<ROOT::Detail::RDF::RColumnReaderBase> GetColumnReaders(
       unsigned slot, std::string_view name, const std::type_info& type) override;
 

@@ -1,5 +1,5 @@
 // "Ghosts" on a grid carry the pile-up's pT. Pairs of a particle and a ghost cancel each other's
-// pT, in the order of pT times distance.
+// pT, in the order of pT times squared distance.
 #include "jets/constituent_subtraction.hpp"
 
 #include <algorithm>
@@ -62,7 +62,7 @@ Pair nearest_pair(const Constituent& c, int particle, const Ghosts& ghosts) {
       if (apart < pair.cost && ghosts[ghost] > 0) pair = {apart, particle, ghost};
     }
   }
-  pair.cost *= double{c.pt} * c.pt;
+  pair.cost *= c.pt;
   return pair;
 }
 

@@ -1,9 +1,11 @@
 #include "toptag/dataframe.hpp"
 
 #include "delphes/btag_choice.hpp"
+#include "delphes/data_source.hpp"
 #include "delphes/event_layout.hpp"
 #include "delphes/remedies.hpp"
 #include "delphes/truth_layout.hpp"
+#include "scoring/scorer.hpp"
 #include "tagger/tagger_set.hpp"
 
 namespace toptag {
@@ -15,7 +17,8 @@ using TaggedJets = std::vector<TaggedJet>;
 
 /// Defines `name` as the values of the leaves. A step takes a fixed number of columns, so they are
 /// gathered one by one.
-RNode define_leaves(RNode frame, const std::string& name, std::span<const LeafSpec> specs) {
+RNode define_leaves(RNode frame, const std::string& name, std::span<const LeafSpec> specs,
+                    bool may_be_missing = false) {
   frame = frame.Define(name, [] { return Leaves(); });
   for (const LeafSpec& leaf : specs) {
     visit_number_type(leaf.type, [&]<class T>(T) {
@@ -25,6 +28,7 @@ RNode define_leaves(RNode frame, const std::string& name, std::span<const LeafSp
           leaves.push_back({values.data(), values.size()});
           return leaves;
         };
+        if (may_be_missing) frame = frame.DefaultValueFor(leaf.name(), ROOT::RVec<T>());
         frame = frame.Redefine(name, gather, {name, leaf.name()});
       }
     });
@@ -47,7 +51,7 @@ EventLayout checked_layout(const JetDefinition& definition, const Contents& cont
   const auto layout_with = [&](const BTagSource& btag) {
     JetDefinition chosen = definition;
     chosen.btag = btag;
-    EventLayout layout(chosen, contents, {.small_jets = true, .fat_jets = true});
+    EventLayout layout(chosen, contents, {.small_jets = true});
     const std::string missing = missing_parts(layout.leaves(), contents);
     if (!missing.empty()) throw Error(missing);
     return layout;
@@ -64,6 +68,7 @@ EventLayout checked_layout(const JetDefinition& definition, const Contents& cont
 RNode define_jets(RNode frame, const Tagger& tagger, const std::string& name,
                   const JetChoice& choice) {
   const TaggerSet taggers({&tagger, 1}, choice);
+  tagger.scorer().folder().check_takes_towers("The data frame");
   const Contents contents = Contents::of_columns(frame.GetColumnNames());
   const EventLayout layout = checked_layout(taggers.definition(), contents);
   const TruthLayout truth(contents);
@@ -72,24 +77,42 @@ RNode define_jets(RNode frame, const Tagger& tagger, const std::string& name,
     layout.fill(event, leaves);
     return tagger.tag(event, choice);
   };
-  const auto with_truth = [truth, radius = tagger.settings().radius](TaggedJets jets,
-                                                                     const Leaves& leaves) {
+  const double radius = tagger.settings().radius;
+  const EventLayout card({.radius = radius, .btag = {"none"}}, contents, {.fat_jets = true});
+  const auto with_fat_jets = [=](TaggedJets jets, const Leaves& leaves) {
+    Event event;
+    card.fill(event, leaves);
+    set_fat_jets(jets, radius, event.fat_jets);
+    return jets;
+  };
+  const auto with_truth = [=](TaggedJets jets, const Leaves& leaves) {
     if (!jets.empty()) set_truth(jets, radius, truth.read([&](auto i) { return leaves[i]; }));
     return jets;
   };
-  // The record is large, so only the columns that need it depend on it.
-  const std::string measured = name + "_without_truth";
-  frame = define_leaves(frame, measured, layout.leaves()).Redefine(measured, tag, {measured});
-  frame = define_leaves(frame, name, truth.leaves()).Redefine(name, with_truth, {measured, name});
+  // Each column depends only on the branches that it needs: the record is large, and in a chain
+  // some files may lack it or the fat jets.
+  const std::string scored = name + "_step_scored", placed = name + "_step_placed",
+                    whole = name + "_step_whole";
+  frame = define_leaves(frame, scored, layout.leaves()).Redefine(scored, tag, {scored});
+  frame = define_leaves(frame, placed, card.leaves(), true)
+              .Redefine(placed, with_fat_jets, {scored, placed});
+  frame = define_leaves(frame, whole, truth.leaves(), true)
+              .Redefine(whole, with_truth, {placed, whole});
   for (const TaggedColumn& column : taggers.columns()) {
-    const std::string& source = column.is_truth ? name : measured;
+    const std::string& source = column.is_truth            ? whole
+                                : column.name == "fat_jet" ? placed
+                                                           : scored;
     std::visit(
         [&](const auto& get) {
           frame = define_column(frame, name + "_" + column.name, source, get);
         },
         column.of);
   }
-  return frame;
+  // ROOT crashes when it reads a branch that a later file of its own chain lacks.
+  const bool is_root_s_chain = frame.GetNFiles() > 1 && ROOT::Internal::RDF::GetDataSourceLabel(
+                                                            frame) != DelphesSource::label;
+  return frame.Define(name, [](const TaggedJets& jets) { return jets; },
+                      {is_root_s_chain ? scored : whole});
 }
 
 }  // namespace toptag

@@ -125,6 +125,7 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
   const std::vector<fs::path> names = friend_names(events, files, output);
   bool has_network = false;
   for (const Tagger& tagger : taggers) {
+    tagger.scorer().folder().check_takes_towers(files[0].path());
     has_network |= tagger.scorer().manifest().network.has_value();
   }
   const EventLoop loop{files,
@@ -134,7 +135,8 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
   const std::vector btags = loop.check_files(progress);
   for (std::size_t i = 0; i < files.size(); ++i) {
     definition.btag = btags[i];
-    for (const Tagger& tagger : taggers) tagger.scorer().folder().check_fit(definition, files[i].path());
+    for (const Tagger& tagger : taggers)
+      tagger.scorer().folder().check_fit(definition, files[i].path());
   }
   const Holdout holdout(loop, taggers, settings.held_out, progress);
   check_pile_up(loop, taggers, progress);

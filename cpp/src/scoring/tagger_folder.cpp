@@ -61,6 +61,14 @@ std::vector<std::uint64_t> TaggerFolder::seen(const std::string& name) const {
   return hashes;
 }
 
+void TaggerFolder::check_takes_towers(const std::string& origin) const {
+  if (description_.value("/provenance/made_up_towers"_json_pointer, Json()) != true) return;
+  throw Error(origin,
+              "the tagger " + path_.string() +
+                  " learnt from the reference set, whose constituents are far finer than "
+                  "a calorimeter's towers. Train or calibrate it on jets of Delphes files.");
+}
+
 void TaggerFolder::check_fit(const JetDefinition& jets, const std::string& origin) const {
   const std::string remedy = manifest_.remedy_for(jets);
   if (remedy.empty()) return;

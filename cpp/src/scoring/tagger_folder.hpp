@@ -35,6 +35,8 @@ class TaggerFolder {
 
   /// Throws, calling the jets `origin`, unless the tagger can score jets of this definition.
   void check_fit(const JetDefinition& jets, const std::string& origin) const;
+  /// Throws if it knows only the "towers" of a public data set, which no Delphes file has.
+  void check_takes_towers(const std::string& origin) const;
 
  private:
   std::filesystem::path path_;

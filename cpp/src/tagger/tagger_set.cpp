@@ -130,11 +130,15 @@ std::vector<TaggedJet> TaggerSet::listed(std::vector<Jet> jets, const Event& eve
     jet.tau21 = feature(jet, "tau21");
     jet.tau32 = feature(jet, "tau32");
     jet.btag = feature(jet, "btag");
-    jet.fat_jet = nearest(jet.momentum, event.fat_jets, definition_.radius / 2);
     jet.scores.resize(manifest.scores.size(), jet.score);
     jet.passes.resize(manifest.working_points.size());
   }
+  set_fat_jets(kept, definition_.radius, event.fat_jets);
   return kept;
+}
+
+void set_fat_jets(std::span<TaggedJet> jets, double radius, std::span<const Momentum> of_card) {
+  for (TaggedJet& jet : jets) jet.fat_jet = nearest(jet.momentum, of_card, radius / 2);
 }
 
 void set_truth(std::span<TaggedJet> jets, double radius, const EventTruth& truth) {

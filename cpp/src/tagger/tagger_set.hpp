@@ -40,6 +40,7 @@ class TaggerSet {
   JetDefinition definition_;
 };
 
+void set_fat_jets(std::span<TaggedJet> jets, double radius, std::span<const Momentum> of_card);
 void set_truth(std::span<TaggedJet> jets, double radius, const EventTruth& truth);
 
 }  // namespace toptag

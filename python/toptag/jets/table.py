@@ -212,6 +212,11 @@ class Jets:
         generation = self.record.inputs[0].generation if self.record.inputs else None
         return generation.get("data_set") if generation else None
 
+    @property
+    def has_made_up_towers(self) -> bool:
+        """Whether its tower view is that of a public set, and far finer than a calorimeter's."""
+        return bool(self.data_set) and self.record.definition.constituents == "tower"
+
     def require_in_data_set(self, views: Collection[str], btag: bool = False) -> None:
         """Refuse to read what the jets' public set lacks, since no option of `extract` helps."""
         if not self.data_set:

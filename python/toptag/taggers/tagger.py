@@ -137,6 +137,9 @@ class Tagger:
         from toptag.jets.pile_up import require_fitting_pile_up
 
         self.check_readable(jets)
+        is_from_delphes = jets.record.inputs and not jets.data_set
+        if is_from_delphes:
+            self.folder.check_takes_towers(jets.path)
         rho = self.folder.rho_for(len(jets) // 2)  # An event has about two.
         require_fitting_pile_up(jets, self.manifest.jets.pile_up, rho, self.folder.path.name)
 

@@ -67,10 +67,13 @@ def set_working_points(folder: Path, pool: Pool, threads: int | None) -> None:
         name: WorkingPoint(**dict(scored.rates(cut))) for name, cut in scored.target_cuts().items()
     }
     signal = [part for part in pool.parts if part.record.label == SIGNAL]
+    # The reference set's constituents have no charges, and so are stored as towers.
+    made_up_towers = all(part.has_made_up_towers for part in pool.parts)
     changes = {
         "working_points": tagger.manifest.working_points | points,
         "rho": rho_range(signal, tagger.manifest.rho),
         "jets": tagger.manifest.jets.replace(pile_up=treatment(pool.parts)),
-        "provenance": tagger.manifest.provenance | {"calibration": calibration},
+        "provenance": tagger.manifest.provenance
+        | {"calibration": calibration, "made_up_towers": made_up_towers},
     }
     tagger.manifest.model_copy(update=changes).write(folder)
