@@ -46,11 +46,13 @@ def tagging_row(name: str, collisions: int, pile_up: str, scratch: Path) -> list
     pool = Pool.open([_jets(name, label, collisions, pile_up, scratch) for label in labels])
     tagger = toptag.load("default")
     [scored] = score_pool(pool, [tagger], None)
+    flows = [part.record.cut_flow for part in pool.parts]
     rates = scored.rates(tagger.working_points["medium"])
     return [
         name,
         str(collisions),
         pile_up,
+        f"{sum(f.events_with_pile_up for f in flows):,} of {sum(f.events for f in flows):,}",
         _median(pool["mass"][pool.contained]).text(),
         rates.efficiency.text(100),
         rates.mistag_rate.text(100) if "qcd" in labels else "",
@@ -93,7 +95,16 @@ def main() -> None:
             for collisions in TOP_EVENTS
             for pile_up in ["auto"] + ["subtract"] * (name == "Phase-II" and collisions > 0)
         ]
-        header = ["card", "collisions", "--pile-up", "median mass", "top, %", "QCD, %", "jets"]
+        header = [
+            "card",
+            "collisions",
+            "--pile-up",
+            "cleaned",
+            "median mass",
+            "top, %",
+            "QCD, %",
+            "jets",
+        ]
         show(Table("Contained top and QCD jets at medium", header, rows))
 
 

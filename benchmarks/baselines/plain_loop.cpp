@@ -174,7 +174,8 @@ int main(int argc, char** argv) {
     for (Source& source : sources) {
       for (std::size_t i = 0, count = source.pt.GetSize(); i < count; ++i) {
         if (source.pt[i] == 0) continue;
-        if (from_pile_up && (std::abs(source.eta[i]) >= 4 || (source.charge && (*from_pile_up)[i]))) continue;
+        if (from_pile_up && (std::abs(source.eta[i]) >= 4 || (source.charge && (*from_pile_up)[i])))
+          continue;
         auto& list = from_pile_up && !source.charge ? neutrals : particles;
         list.push_back(fastjet::PtYPhiM(source.pt[i], source.eta[i], source.phi[i]));
         list.back().set_user_index(source.user_index(i));

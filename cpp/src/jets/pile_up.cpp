@@ -47,7 +47,8 @@ bool has_pile_up(std::span<const Constituent> constituents) {
   }
   if (all.lower_quartile() > total_limit) return true;
   // Where the card has dropped the tracks of other collisions, the neutrals outweigh the rest.
-  const double excess = std::max(neutral.lower_quartile() - neutral_limit, forward.lower_quartile() - forward_limit);
+  const double excess =
+      std::max(neutral.lower_quartile() - neutral_limit, forward.lower_quartile() - forward_limit);
   return has_tracks && excess > 0 && excess > charged.lower_quartile();
 }
 
