@@ -17,8 +17,8 @@ from toptag.report.table import Table
 from toptag.taggers.scored import score_pool
 
 # By the number of collisions.
-TOP_EVENTS = {0: 1000, 50: 1000, 200: 500}
-QCD_EVENTS = {0: 4000, 50: 4000}
+TOP_EVENTS = {0: 500, 50: 500, 200: 500}
+QCD_EVENTS = {0: 2000, 50: 2000}
 SOFTKILLER_CELLS = ("0.4", "0.5", "0.6", "0.7")
 
 

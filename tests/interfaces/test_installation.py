@@ -100,6 +100,7 @@ except toptag.Error as problem:
 """
 
 
+@pytest.mark.slow
 def test_the_root_free_build_from_an_sdist_trains_networks(jets, tmp_path):
     run(
         sys.executable,

@@ -57,11 +57,12 @@ def test_links_lead_somewhere():
             assert not anchor or anchor in [h.lower().replace(" ", "-") for h in headings], page
 
 
+@pytest.mark.slow
 def test_the_demo(tmp_path):
-    done = command("demo", "--events", 2000, cwd=tmp_path)
+    done = command("demo", "--events", 5000, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     results = json.loads((tmp_path / "toptag-demo" / "report" / "results.json").read_text())
     areas = [tagger["classifier"]["auc"]["value"] for tagger in results["taggers"].values()]
     assert len(areas) == 5
-    assert min(areas) > 0.85
-    assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 2000
+    assert min(areas) > 0.93
+    assert toptag.info(tmp_path / "toptag-demo" / "scores.root")["events"] == 5000

@@ -40,7 +40,7 @@ def test_the_smoke_study(finished):
     results = json.loads(text)
     taggers = results["bins"]["550-650_R0.8"]["taggers"]
     assert all(
-        tagger["nominal"]["classifier"]["auc"]["value"] > 0.85 for tagger in taggers.values()
+        tagger["nominal"]["classifier"]["auc"]["value"] > 0.9 for tagger in taggers.values()
     )
     assert results["truth_scan"][0]["efficiency"]["0.8"]["value"] == pytest.approx(0.77, abs=0.07)
     assert "/" not in text
@@ -49,9 +49,10 @@ def test_the_smoke_study(finished):
     assert (finished / "tables" / "figure1.tex").exists()
     [dataset, _] = StudyPlan(read_card(SMOKE), finished).bins[0].datasets["train"]
     sizes = [len(toptag.Jets(path)) for path in jet_files([dataset])]
-    assert sum(sizes[:-1]) < 1000 <= sum(sizes)
+    assert sum(sizes[:-1]) < 1800 <= sum(sizes)
 
 
+@pytest.mark.slow
 def test_kills_of_the_study_and_of_a_worker_change_nothing(finished, tmp_path):
     """On a scheduler that is given by its address, and then on a local cluster."""
     folder = tmp_path / "out"
@@ -164,6 +165,7 @@ test = { top = ["top.root"], qcd = ["qcd.root"] }
 """
 
 
+@pytest.mark.slow
 def test_a_mixture_serves_two_radii(fresh_events, tmp_path):
     for label, path in fresh_events.items():
         (tmp_path / f"{label}.root").symlink_to(path)

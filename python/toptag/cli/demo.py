@@ -28,7 +28,7 @@ def demo(
     output: Annotated[
         Path | None, Option("--output", "-o", help="A new folder.  [default: toptag-demo]")
     ] = None,
-    events: Annotated[int, Option(min=2000, help="Events of each class.")] = 15_000,
+    events: Annotated[int, Option(min=5000, help="Events of each class.")] = 15_000,
 ) -> None:
     """Simulate, extract, train, evaluate and tag a small sample."""
     if output is None:
