@@ -18,7 +18,8 @@ from toptag.taggers.scored import score_pool
 
 # By the number of collisions.
 TOP_EVENTS = {0: 500, 50: 500, 200: 500}
-QCD_EVENTS = {0: 2000, 50: 2000}
+QCD_EVENTS = {0: 3000, 50: 3000}
+WINDOW = (400, 1200)  # It holds most of the samples' jets.
 SOFTKILLER_CELLS = ("0.4", "0.5", "0.6", "0.7")
 
 
@@ -27,7 +28,7 @@ def _jets(name: str, label: str, collisions: int, pile_up: str, scratch: Path) -
     return toptag.extract(
         samples.events(name, label, collisions, count),
         label=label,
-        pt=samples.WINDOW,
+        pt=WINDOW,
         pile_up=pile_up,
         output=scratch / f"{name}-{label}-{collisions}-{pile_up}.root",
         **samples.DETECTORS[name].options,
@@ -63,7 +64,7 @@ def tagging_row(name: str, collisions: int, pile_up: str, scratch: Path) -> list
 def _plain_jets(collisions: int, method: str, scratch: Path) -> dict[str, np.ndarray]:
     """The contained top jets of the first file."""
     [events] = samples.events("CMS_PileUp", "top", collisions, samples.EVENTS_PER_FILE)
-    arguments = [events, scratch / "plain.root", "eflow", 0.8, 400, 2000, method]
+    arguments = [events, scratch / "plain.root", "eflow", 0.8, *WINDOW, method]
     subprocess.run([*programs.plain_loop(), *map(str, arguments)], check=True, capture_output=True)
     with uproot.open(scratch / "plain.root") as file:
         jets = file["jets"].arrays(["entry", "eta", "phi", "pt", "mass", "contained"], library="np")

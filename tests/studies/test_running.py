@@ -39,9 +39,7 @@ def test_the_smoke_study(finished):
     text = (finished / "results.json").read_text()
     results = json.loads(text)
     taggers = results["bins"]["550-650_R0.8"]["taggers"]
-    assert all(
-        tagger["nominal"]["classifier"]["auc"]["value"] > 0.9 for tagger in taggers.values()
-    )
+    assert all(tagger["nominal"]["classifier"]["auc"]["value"] > 0.9 for tagger in taggers.values())
     assert results["truth_scan"][0]["efficiency"]["0.8"]["value"] == pytest.approx(0.77, abs=0.07)
     assert "/" not in text
     assert toptag.load(finished / "taggers" / "550-650_R0.8" / "gnn-calo+bdt-calo").working_points
