@@ -35,6 +35,12 @@ def checked_window(pt: Window) -> Window:
     return low, high
 
 
+def require_btag_bit(bit: int | None) -> None:
+    """The core checks the upper end, but would take -1 to mean that the bit is left open."""
+    if bit is not None and bit < 0:
+        raise Error(f"There is no BTag bit {bit}. Give 0 to 31.")
+
+
 def thread_count(threads: int | None, processes: int = 1) -> int:
     """`threads`, or the default for each of `processes` that share this machine."""
     if threads is None:

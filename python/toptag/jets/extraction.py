@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from toptag._base import DEFAULT_RADIUS, Error, JetDefinition, require_file_name
-from toptag.arguments import PathLike, Paths, Window, checked_window, root_threads
+from toptag.arguments import PathLike, Paths, Window, checked_window, require_btag_bit, root_threads
 from toptag.event_files import event_files
 from toptag.extensions import needs_root
 from toptag.formats.jet_record import JetRecord
@@ -25,18 +25,13 @@ def jet_definition(
     """From the options of `extract`."""
     if constituents not in VIEWS:
         raise Error(f"Unknown constituents {constituents!r}. Choose eflow, tower or both.")
+    require_btag_bit(btag_bit)
     return JetDefinition(
         pt=checked_window(pt),
         views=VIEWS[constituents],
-        btag_bit=checked_btag_bit(btag_bit),
+        btag_bit=ANY_BTAG_BIT if btag_bit is None else btag_bit,
         **settings,
     )
-
-
-def checked_btag_bit(bit: int | None) -> int:
-    if bit is not None and bit < 0:
-        raise Error(f"There is no BTag bit {bit}. Give 0 to 31.")
-    return ANY_BTAG_BIT if bit is None else bit
 
 
 def write_jet_file(
@@ -98,7 +93,8 @@ def extract(
 ) -> "Jets":
     """Write the fat jets with `pt[0] <= pT < pt[1]` of Delphes files or glob patterns to `output`.
 
-    `label` is "top" or "qcd". `constituents` is "eflow", "tower" or "both"; by default, all that
+    `label` is the sample's class: "top", "qcd", "w", "z", "h" or "leptonic_top".
+    `constituents` is "eflow", "tower" or "both"; by default, all that
     the files have. With `xsec` (pb), the weights of all input events add up to it, so that slices
     of a background can be combined. The b-tag's branch and bit are found from the file, unless
     they are given; `btag_branch="none"` leaves every jet without one. `pile_up` is "auto",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toptag._base import DEFAULT_MIN_PT, DEFAULT_RADIUS, Error, TaggerFolder, default_tagger
-from toptag.arguments import PathLike, Paths, as_list, root_threads
+from toptag.arguments import PathLike, Paths, as_list, require_btag_bit, root_threads
 from toptag.extensions import needs_root
 from toptag.progress import progress_bar
 
@@ -63,8 +63,7 @@ def tag(
     with needs_root("Reading Delphes files"):
         from toptag import _core
 
-    if btag_bit is not None and btag_bit < 0:
-        raise Error(f"There is no BTag bit {btag_bit}. Give 0 to 31.")
+    require_btag_bit(btag_bit)
     if tagger is None:
         tagger = default_tagger(DEFAULT_RADIUS if radius is None else radius)
     elif radius is not None:
