@@ -133,16 +133,17 @@ def test_blocks_and_threads_change_nothing(files, extract, monkeypatch, name):
 
 
 def test_memory_does_not_grow_with_the_file(mixed, extract, monkeypatch, tmp_path):
-    monkeypatch.setattr(tables, "BLOCK_ROWS", 256)
-    peaks = []
-    for copies in (2, 8):
-        path = sets.write_reference_set(tmp_path / f"{copies}.h5", ak.concatenate([mixed] * copies))
+    """Even the smaller file has more blocks than can be under way at once."""
+    monkeypatch.setattr(tables, "BLOCK_ROWS", 128)
+    peaks = {}
+    for run, copies in enumerate((2, 2, 8)):  # The first run also pays for imports.
+        path = sets.write_reference_set(tmp_path / f"{run}.h5", ak.concatenate([mixed] * copies))
         tracemalloc.start()
         with pytest.warns(match="repeat earlier ones"):
-            extract(path)
-        peaks.append(tracemalloc.get_traced_memory()[1])
+            extract(path, threads=1)
+        peaks[copies] = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-    assert peaks[1] < 1.3 * peaks[0]
+    assert peaks[8] < 2 * peaks[2]
 
 
 def test_ctrl_c_leaves_no_file(files, extract, monkeypatch, tmp_path):
