@@ -11,3 +11,5 @@ Scores = NDArray[np.float32]
 Mask = NDArray[np.bool]
 Keys = NDArray[np.uint64]
 Indices = NDArray[np.int64]
+Targets = NDArray[np.int8]
+"""Each jet's place among the classes of a training."""

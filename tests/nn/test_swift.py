@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import toptag
 from tests.support import WINDOW, in_torch
-from toptag.training.importance_sampling import sample_epoch
+from toptag.training.importance_sampling import sample_buffer
 from toptag.training.muon import Muon
 
 
@@ -75,7 +75,7 @@ def test_b_jets_must_be_as_in_training(fresh_events, fresh_jets, tmp_path):
 def test_importance_sampling_keeps_each_jet_s_expected_weight(seed, count):
     random = np.random.default_rng(seed)
     weights, errors = random.uniform(0.1, 2, count), random.random(count, np.float32) ** 8
-    rows, drawn = sample_epoch(weights, errors, random)
+    rows, drawn = sample_buffer(weights, errors, random)
     assert len(rows) == count
     # A jet that is expected n times comes the whole number below or above that.
     expected = weights[rows] / drawn

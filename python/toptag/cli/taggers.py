@@ -22,6 +22,13 @@ def train(
         Path | None,
         Option(metavar="TAGGER", help="Fine-tune this tagger's network, such as default's."),
     ] = None,
+    rounds: Annotated[
+        int | None,
+        Option(min=1, help="Spread the training over so many commands, each with its own jets."),
+    ] = None,
+    after: Annotated[
+        Path | None, Option(metavar="TAGGER", help="Train the round after this tagger's.")
+    ] = None,
     all_splits: Annotated[
         bool,
         Option(
@@ -42,8 +49,8 @@ def train(
             help="The peak learning rate.  [default: 0.001; swift 0.004; a quarter with --start]"
         ),
     ] = None,
-    seed: Annotated[int, Option(min=0, help="For a network's start and batches.")] = 0,
-    mixed_precision: Annotated[bool, Option(help="Use bfloat16 where the hardware has it.")] = True,
+    seed: Annotated[int | None, Option(min=0, help="For a network's start and batches.  [default: 0]")] = None,
+    mixed_precision: Annotated[bool | None, Option(help="Use bfloat16 where it is faster, as is the default.")] = None,
     device: Annotated[
         str | None, Option(help="cpu or cuda.  [default: a GPU if there is one]")
     ] = None,
@@ -61,6 +68,8 @@ def train(
         output=output,
         network=network,
         start=start,
+        rounds=rounds,
+        after=after,
         all_splits=all_splits,
         max_jets=max_jets,
         epochs=epochs,

@@ -109,6 +109,9 @@ def show_tagger(tagger: "Tagger") -> None:
         return
     jets = tagger.manifest.provenance["calibration"]
     note = f"Set on {jets[SIGNAL]:,} contained top and {jets[BACKGROUND]:,} background jets."
+    settings = tagger.manifest.network and tagger.manifest.network.settings
+    if settings and settings.round < settings.rounds:
+        note += f" This was round {settings.round} of {settings.rounds}: go on with --after."
     show(Table(title, tables.POINT_HEADER, rows, note))
 
 

@@ -33,7 +33,7 @@ def measure(tagger: Tagger, scored: ScoredJets, jets: HeldOutJets) -> TaggerResu
     origin_names = pool.parts[0].record.origins
     by_origin = {origin_names[code]: scored.sample(origin == code) for code in np.unique(origin)}
     by_file = {
-        name: scored.sample(pool.background & (pool.part_index == index))
+        name: scored.sample(pool.background & pool.of_part(index))
         for index, (name, file) in enumerate(jets.summary.files.items())
         if file.label == BACKGROUND
     }

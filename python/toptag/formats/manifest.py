@@ -14,6 +14,7 @@ from toptag.metrics.estimate import Estimate
 from toptag.schema import Model
 
 WEIGHTS_FILE = "weights.safetensors"
+HANDOVER_FILE = "next-round.safetensors"
 
 
 class BdtEntry(Model):
@@ -29,6 +30,14 @@ class FitSettings(Model):
     rate: PositiveFloat
     seed: NonNegativeInt
     mixed_precision: bool
+    rounds: PositiveInt = 1
+    round: PositiveInt = 1
+    begin: float = 0
+    """The share of the learning rate's schedule that earlier rounds have taken."""
+
+    def done(self, of_round: float) -> float:
+        """The share of the schedule, from that of this round. The rounds left share it evenly."""
+        return self.begin + of_round * (1 - self.begin) / (self.rounds - self.round + 1)
 
 
 class Epoch(Model):

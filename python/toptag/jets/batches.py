@@ -77,13 +77,14 @@ def gathered(blocks: Iterable[Block], at_least: int) -> Iterator[Block]:
         waiting.append(block)
         count += len(block.places)
         if count >= at_least:
-            yield _joined(waiting)
+            yield joined(waiting)
             waiting, count = [], 0
     if waiting:
-        yield _joined(waiting)
+        yield joined(waiting)
 
 
-def _joined(blocks: list[Block]) -> Block:
+def joined(blocks: list[Block]) -> Block:
+    """The first block's jets are extended in place."""
     for block in blocks[1:]:
         blocks[0].jets.extend(block.jets)
     return Block(np.concatenate([block.places for block in blocks]), blocks[0].jets)
@@ -91,5 +92,5 @@ def _joined(blocks: list[Block]) -> Block:
 
 def in_order(blocks: Iterable[Block], view: str, radius: float) -> JetBatch:
     """The whole selection."""
-    places, jets = _joined([Block(np.empty(0, np.int64), JetBatch(view, radius)), *blocks])
+    places, jets = joined([Block(np.empty(0, np.int64), JetBatch(view, radius)), *blocks])
     return jets.take(np.argsort(places))

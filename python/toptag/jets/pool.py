@@ -9,7 +9,7 @@ import numpy as np
 
 from toptag._base import MAX_ABS_ETA, SPLIT_SHARES, Error, JetBatch, JetDefinition
 from toptag.arguments import PathLike, Window, expand_paths
-from toptag.arrays import Column, Floats, Indices, Mask
+from toptag.arrays import Column, Floats, Mask
 from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
 from toptag.formats.jet_record import JetRecord
 from toptag.jets.batches import Block, Request, in_order
@@ -21,6 +21,11 @@ JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 
 # Leaving out this share of the signal moves no efficiency by more than as many points.
 MAX_UNKNOWN_SHARE = 0.02
+# What nearly every use of a pool asks of each jet.
+BOOKKEEPING = (
+    *("key", "weight", "pt", "eta", "phi", "origin", "contained"),
+    *("pile_up", "btag", "n_bjet", "n_eflow"),
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,7 @@ class Pool:
             sources = [sources]
         for source in sources:
             for jets in [source] if isinstance(source, Jets) else map(Jets, expand_paths(source)):
+                jets.read_ahead(BOOKKEEPING)
                 parts.extend(jets.by_label())
         if not parts:
             raise Error("No jet file was given.")
@@ -75,17 +81,19 @@ class Pool:
         """Those of the main score, and any other of which there is a file."""
         return tuple(name for name in CLASSES if name in {BACKGROUND, SIGNAL, *self.labels})
 
-    @cached_property
-    def part_index(self) -> Indices:
-        return np.repeat(np.arange(len(self.parts)), [len(part) for part in self.parts])
+    def _for_each_jet(self, of_parts: Sequence[object]) -> Column:
+        return np.repeat(np.array(of_parts), [len(part) for part in self.parts])
 
     @cached_property
     def weights(self) -> Floats:
-        weights: Floats = self["weight"] * np.array(self.factors)[self.part_index]
+        weights: Floats = self["weight"] * self._for_each_jet(self.factors)
         return weights
 
+    def of_part(self, index: int) -> Mask:
+        return self._for_each_jet([place == index for place in range(len(self.parts))])
+
     def labelled(self, label: str) -> Mask:
-        return np.array([part.record.label == label for part in self.parts])[self.part_index]
+        return self._for_each_jet([part.record.label == label for part in self.parts])
 
     def holding(self, label: str) -> Mask:
         """The jets in which the particle of a signal class lies, whatever their own label."""
@@ -214,7 +222,7 @@ class Pool:
                 f"{self.name}: there are {found} {what}, and at least {count} are needed. "
                 "Add more events."
             )
-        if self.weights[mask].sum() <= 0:
+        if self.weights.sum(where=mask) <= 0:
             raise Error(f"{self.name}: the {what} have no positive weight. Add more events.")
 
     def require_only(self, classes: Sequence[str], purpose: str) -> None:

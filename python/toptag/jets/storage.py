@@ -4,7 +4,7 @@ import threading
 import zlib
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,9 @@ import uproot
 from toptag._base import Error
 from toptag.arrays import Column, Indices
 from toptag.formats.jet_record import JetRecord
+
+# uproot holds 0.8 MB for each, and a training can have thousands. Opening one again takes 20 ms.
+OPEN_FILES = 64
 
 
 class _ReopeningFile:
@@ -36,13 +39,19 @@ class _ReopeningFile:
             return file.read(count)
 
 
-def open_root_file(path: Path) -> Any:
+def open_root_file(path: Path, name: Path | None = None) -> Any:
+    """Errors call it `name`, if that is given."""
     if not path.is_file():
-        raise Error(f"{path}: no such file. Check the path.")
+        raise Error(f"{name or path}: no such file. Check the path.")
     try:
         return uproot.open(_ReopeningFile(path.absolute()), array_cache=None, use_threads=False)
     except Exception:
-        raise Error(f"{path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
+        raise Error(f"{name or path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
+
+
+@lru_cache(OPEN_FILES)
+def _directory_of(path: Path, name: Path, _owner: object) -> Any:
+    return open_root_file(path, name)
 
 
 class JetFile:
@@ -50,7 +59,7 @@ class JetFile:
         self.path, self._absolute_path = path, path.absolute()
         self._lock = threading.Lock()
         self._running_checksums: dict[str, list[int]] = {}
-        self._directory = open_root_file(path)
+        self._identity = object()
         with self._reading():
             names = self._directory.keys(cycle=False, recursive=False)
             if "toptag" not in names or "jets" not in names:
@@ -62,6 +71,10 @@ class JetFile:
                 f"{path}: it has {rows} jets but describes {self.record.cut_flow.selected}, as "
                 "after merging or skimming. Give the original jet files; several can be given."
             )
+
+    @property
+    def _directory(self) -> Any:
+        return _directory_of(self._absolute_path, self.path, self._identity)
 
     def __getstate__(self) -> tuple[Path, JetRecord]:
         return self._absolute_path, self.record

@@ -1,8 +1,9 @@
 """`Jets`: the rows of a jet file."""
 
 import copy
+import hashlib
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self, overload
 
@@ -32,6 +33,7 @@ from toptag.jets.storage import JetFile, StoredColumns
 
 # About 200 MB. Scoring a few jets at a time would otherwise read the same baskets again and again.
 HELD_ROWS = 200_000
+ARRAY_BLOCK_ROWS = 8192
 # By view: what a public set without it lacks, and the taggers for one that has it alone.
 LACKING = {"eflow": "charges", "tower": "towers"}
 SUITED = {
@@ -172,6 +174,13 @@ class Jets:
             values = ak.unflatten(values, self._columns[counter])
         return values if self._rows is None else values[self._rows]
 
+    def read_ahead(self, names: Iterable[str]) -> None:
+        """Keep those of these columns that it has, to spare opening its file again for each."""
+        for name in self._columns.keys() & set(names):
+            self._columns[name]
+        if self._file:
+            _ = self._file.block_starts
+
     def matrix(self, names: Sequence[str]) -> Scores:
         """The named columns side by side, as float32 of shape (jets, names)."""
         return np.array([self[name] for name in names], dtype=np.float32).T.copy()
@@ -277,6 +286,20 @@ class Jets:
             yield from read_blocks(self._file, request, self._file_rows)
         else:
             yield Block(np.arange(len(self)), self.batch(request))
+
+    def rows_by_block(self) -> list[Indices]:
+        """Its rows, in groups that are read together."""
+        starts = self._file.block_starts if self._file else np.arange(0, len(self), ARRAY_BLOCK_ROWS)
+        blocks = np.searchsorted(starts, self._file_rows, "right")
+        order = np.argsort(blocks, kind="stable").astype(np.int32)
+        return np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1) if len(self) else []
+
+    def digest(self, request: Request) -> bytes:
+        """A hash of the requested lists. Of a file, it takes no more than the stored checksums."""
+        if self._file is None:
+            return np.uint64(self.batch(request).checksum()).tobytes()
+        stored = np.array([self.record.checksums["jets"][name] for name in request.columns])
+        return hashlib.sha256(stored.tobytes() + self._file_rows.tobytes()).digest()
 
     def images(self, view: str = "eflow", step: str = IMAGE_STEPS[-1]) -> Scores:
         """Images of shape (jets, channels, 64, 64), at 16 kB a channel: select a batch first.

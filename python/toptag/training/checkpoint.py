@@ -14,6 +14,8 @@ from toptag.formats.manifest import Epoch
 from toptag.nn.network import Network
 from toptag.schema import Model
 
+Groups = dict[str, dict[str, Tensor]]
+
 
 class Position(Model):
     fingerprint: str
@@ -31,10 +33,11 @@ class TrainingState:
     position: Position
     best: dict[str, Tensor] = field(default_factory=dict)
     errors: dict[str, Tensor] = field(default_factory=dict)
-    """Of each training jet: "drawn" as this epoch began, and "latest"."""
+    """The "latest" of each training jet, and those that the present buffer was "drawn" by."""
 
-    def save(self, path: Path) -> None:
-        groups = {"network": self.network.state_dict(), "best": self.best, "errors": self.errors}
+    def _packed(self, groups: Groups, metadata: dict[str, str] | None = None) -> bytes:
+        """With the network and its optimisers."""
+        groups = groups | {"network": self.network.state_dict()}
         for number, optimiser in enumerate(self.optimisers):
             states = optimiser.state_dict()["state"]
             groups |= {f"{number}.{index}": state for index, state in states.items()}
@@ -43,23 +46,44 @@ class TrainingState:
             for group, values in groups.items()
             for name, value in values.items()
         }
+        return safetensors.torch.save(tensors, metadata)
+
+    def _restore(self, tensors: dict[str, Tensor]) -> None:
+        groups: Groups = {}
+        for key, tensor in tensors.items():
+            group, name = key.split("/")
+            groups.setdefault(group, {})[name] = tensor.clone()
+        self.network.load_state_dict(groups.pop("network"))
+        self.best, self.errors = groups.pop("best", {}), groups.pop("errors", self.errors)
+        for number, optimiser in enumerate(self.optimisers):
+            moments = {
+                int(name.partition(".")[2]): values
+                for name, values in groups.items()
+                if name.startswith(f"{number}.")
+            }
+            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+
+    def handover(self) -> bytes:
+        """What a further round needs. None of it refers to this round's jets."""
+        return self._packed({})
+
+    def take_over(self, handover: bytes) -> None:
+        self._restore(safetensors.torch.load(handover))
+
+    def save(self, path: Path) -> None:
+        groups = {"best": self.best, "errors": self.errors}
         partial = path.with_name(f".{path.name}.partial")
         with partial.open("wb") as file:
-            file.write(
-                safetensors.torch.save(tensors, {"position": self.position.model_dump_json()})
-            )
+            file.write(self._packed(groups, {"position": self.position.model_dump_json()}))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
 
     def resume(self, path: Path) -> None:
-        groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safetensors.safe_open(path, "pt") as file:
                 position = Position.model_validate_json(file.metadata()["position"])
-                for key in file.keys():  # noqa: SIM118
-                    group, name = key.split("/")
-                    groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+                tensors = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
         except (safetensors.SafetensorError, ValueError, LookupError, TypeError):
             raise Error(f"{path}: the checkpoint is damaged. Remove it to start afresh.") from None
         if position.fingerprint != self.position.fingerprint:
@@ -68,12 +92,4 @@ class TrainingState:
                 "Repeat that command to resume it, or remove the file to start afresh."
             )
         self.position = position
-        self.network.load_state_dict(groups.pop("network"))
-        self.best, self.errors = groups.pop("best", {}), groups.pop("errors", {})
-        for number, optimiser in enumerate(self.optimisers):
-            moments = {
-                int(name.partition(".")[2]): values
-                for name, values in groups.items()
-                if name.startswith(f"{number}.")
-            }
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+        self._restore(tensors)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from toptag._base import Error
-from toptag.arrays import Floats, Indices, Mask
+from toptag.arrays import Floats, Mask, Targets
 from toptag.jets.pool import Pool
-from toptag.training.task import Task
+from toptag.training.task import UNUSED, Task
 from toptag.training.weights import training_weights
 
 
@@ -19,7 +19,7 @@ class Examples:
     source: Pool
     chosen: Mask
     """Which jets of `source` they are."""
-    targets: Indices
+    targets: Targets
     weights: Floats
 
     @classmethod
@@ -28,13 +28,15 @@ class Examples:
     ) -> "Examples":
         """From `splits`, with `at_least` jets of each class and `at_most` jets in all."""
         inside, targets = pool.in_split(*splits), task.targets(pool)
-        chosen = np.zeros(len(pool), dtype=bool)
-        shuffled = np.argsort(pool["key"], kind="stable")  # Keys are hashes.
-        limit = at_most and max(at_most // len(task.classes), at_least)
+        chosen = inside & (targets != UNUSED)
         where = f"in the {' and '.join(splits)} split{'s' * (len(splits) > 1)}"
         for place in reversed(range(len(task.classes))):
-            chosen[shuffled[(inside & (targets == place))[shuffled]][:limit]] = True
-            pool.require(chosen & (targets == place), at_least, f"{task.describe(place)} {where}")
+            own = chosen & (targets == place)
+            pool.require(own, at_least, f"{task.describe(place)} {where}")
+            if at_most:
+                rows = np.flatnonzero(own)
+                shuffled = rows[np.argsort(pool["key"][rows], kind="stable")]  # Keys are hashes.
+                chosen[shuffled[max(at_most // len(task.classes), at_least) :]] = False
         weights = training_weights(pool["pt"][chosen], targets[chosen], pool.weights[chosen])
         if not weights.any():
             raise Error(f"{pool.name}: the classes' jets share no pT range. Add more events.")

@@ -1,4 +1,4 @@
-"""Importance sampling: which jets an epoch trains on, and with which weights."""
+"""Importance sampling: which jets of a buffer are trained on, and with which weights."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from toptag.arrays import Floats, Indices, Scores
 ERROR_POWER, FLOOR = 0.7, 0.01
 
 
-def sample_epoch(
+def sample_buffer(
     weights: Floats, errors: Scores | None, random: np.random.Generator
 ) -> tuple[Indices, Floats]:
     """As many rows as there are jets, in random order, and the weight of each draw.

@@ -4,8 +4,9 @@ import hashlib
 import math
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,34 +14,24 @@ import torch
 from scipy.special import log_softmax
 from torch import Tensor
 
-from toptag._base import Error, JetBatch
-from toptag.arrays import Floats, Indices
+from toptag._base import Error
+from toptag.arrays import Floats
 from toptag.formats.manifest import Epoch, FitSettings, best_epoch
+from toptag.jets.batches import Block
 from toptag.nn.hardware import mixed_precision, torch_threads
 from toptag.nn.inference import TorchRunner
 from toptag.nn.network import Network
 from toptag.progress import Bar, progress_bar
+from toptag.training.batches import Batch, BufferDraws
 from toptag.training.checkpoint import Position, TrainingState
-from toptag.training.importance_sampling import sample_epoch
 from toptag.training.muon import muon_and_adam
 from toptag.training.ranks import Ranks
+from toptag.training.stream import Stream, size_of
 
 CHECKPOINT_SECONDS = 30
 NORM_MOMENTUM = 0.1
 # Reading the loss makes the processor wait for a GPU, so it is read only now and then.
 STEPS_PER_CHECK = 10
-
-
-@dataclass(frozen=True)
-class LoadedExamples:
-    jets: JetBatch
-    targets: Indices
-    weights: Floats
-
-    def digest(self) -> bytes:
-        """Of all that the network learns from."""
-        parts = (self.targets, self.weights.astype(np.float32), np.uint64(self.jets.checksum()))
-        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).digest()
 
 
 def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
@@ -52,38 +43,39 @@ def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
 
 
 @dataclass(frozen=True)
-class Batch:
-    rows: Indices
-    """Those of all ranks. The other fields are this rank's."""
-    labels: Tensor
-    shares: Tensor
-    inputs: tuple[Tensor, ...]
+class Fitted:
+    network: Network
+    history: tuple[Epoch, ...]
+    handover: bytes | None
+    """The state from which the next round goes on, if there is one."""
 
 
 @dataclass(frozen=True)
 class Fit:
     """One training run. Its course depends on the seed, but not on where it was interrupted."""
 
-    training: LoadedExamples
-    validation: LoadedExamples
+    training: Stream
+    validation: Stream
     settings: FitSettings
     ranks: Ranks
     threads: int
     checkpoint: Path
     start: str | None = None
     """The identity of the trained network that it starts from."""
+    handover: bytes | None = None
+    """The state in which the last round ended."""
 
     @property
     def steps_per_epoch(self) -> int:
-        return math.ceil(len(self.training.jets) / self.settings.batch_size)
+        return math.ceil(len(self.training) / self.settings.batch_size)
 
     @property
     def steps(self) -> int:
         return self.settings.epochs * self.steps_per_epoch
 
-    def run(self, network: Network) -> tuple[Epoch, ...]:
-        """Leave `network` with the weights of its best epoch, and return the history."""
-        if len(self.training.jets) // self.steps_per_epoch < self.ranks.size:
+    def run(self, network: Network) -> Fitted:
+        """Leave `network` with the weights of its best epoch."""
+        if len(self.training) // self.steps_per_epoch < self.ranks.size:
             raise Error(f"The batch is too small for {self.ranks.size} ranks. Raise --batch-size.")
         device = self.ranks.device
         network.to(device)
@@ -92,9 +84,11 @@ class Fit:
         fingerprint = hashlib.sha256(identity + self.training.digest() + self.validation.digest())
         state = TrainingState(network, optimisers, Position(fingerprint=fingerprint.hexdigest()))
         if network.recipe.importance_sampling:
-            state.errors["latest"] = torch.ones(len(self.training.jets))
+            state.errors["latest"] = torch.full((len(self.training),), math.nan, dtype=torch.half)
         if self.checkpoint.exists():
             state.resume(self.checkpoint)
+        elif self.handover:
+            state.take_over(self.handover)
         with (
             torch_threads(self.threads),
             torch.random.fork_rng(devices=[device] if device.type == "cuda" else []),
@@ -102,8 +96,9 @@ class Fit:
         ):
             while state.position.step < self.steps:
                 self._finish_epoch(state, bar)
+        handover = state.handover() if self.settings.round < self.settings.rounds else None
         network.load_state_dict(state.best)
-        return state.position.history
+        return Fitted(network, state.position.history, handover)
 
     def _finish_epoch(self, state: TrainingState, bar: Bar) -> None:
         history = state.position.history
@@ -123,7 +118,6 @@ class Fit:
                     self._save(state, step=step + 1, loss_sum=float(loss_sum))
                     saved_at = time.monotonic()
 
-        self.ranks.share_first(state.network.buffers())
         validation_loss, accuracy = self._validate(state.network)
         self._require_finite(float(loss_sum) + validation_loss, step)
         epoch = Epoch(
@@ -134,54 +128,60 @@ class Fit:
         )
         if best_epoch((*history, epoch)) is epoch:
             state.best = {name: value.clone() for name, value in state.network.state_dict().items()}
-        if state.errors:
-            state.errors["drawn"] = state.errors["latest"].clone()
         self._save(state, step=step + 1, loss_sum=0, history=(*history, epoch))
 
     def _batches(self, state: TrainingState) -> Iterator[tuple[int, Batch]]:
-        """This rank's batches for the rest of the epoch, each built while the last one trains."""
-        network, first = state.network, state.position.step
-        epoch, start = divmod(first, self.steps_per_epoch)
-        errors = state.errors["drawn"].numpy() if "drawn" in state.errors else None
-        random = np.random.default_rng([self.settings.seed, epoch])
-        order, weights = sample_epoch(self.training.weights, errors, random)
-        smearing_seeds = random.integers(1, 2**31 - 1, len(order))
-        batches = np.array_split(np.arange(len(order)), self.steps_per_epoch)[start:]
+        """This rank's batches for the rest of the epoch."""
+        first = state.position.step
+        epoch = first // self.steps_per_epoch
+        buffers = self.training.buffers(self._random(epoch))
+        shares = np.cumsum([0, *map(size_of, buffers)]) / len(self.training)
+        edges = np.rint((epoch + shares) * self.steps_per_epoch).astype(int).tolist()
+        spans = [range(*pair) for pair in pairwise(edges)]
+        if not all(spans):
+            raise Error("A batch holds more jets than are read at a time. Lower --batch-size.")
+        left = [index for index, steps in enumerate(spans) if steps.stop > first]
+        with closing(self.training.read([buffers[index] for index in left])) as read:
+            for steps in (spans[index] for index in left):
+                skipped = max(first - steps.start, 0)
+                draws = self._draw(state, next(read), steps, is_new=not skipped)
+                yield from enumerate(
+                    draws.batches(state.network, self.ranks, skipped), steps[skipped]
+                )
+                del draws
 
-        def build(draws: Indices) -> Batch:
-            own = draws[self.ranks.rank :: self.ranks.size]
-            jets = self.training.jets.take(order[own])
-            return Batch(
-                order[draws],
-                torch.from_numpy(self.training.targets[order[own]]),
-                torch.from_numpy((weights[own] / len(draws)).astype(np.float32)),
-                network.inputs(
-                    jets.smeared(smearing_seeds[own[0]]) if network.recipe.smearing else jets
-                ),
-            )
+    def _random(self, *place: int) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, self.settings.round, *place])
 
-        with ThreadPoolExecutor(1) as builder:
-            upcoming = builder.submit(build, batches[0])
-            for index in range(len(batches)):
-                ready = upcoming.result()
-                if index + 1 < len(batches):
-                    upcoming = builder.submit(build, batches[index + 1])
-                yield first + index, ready
+    def _draw(self, state: TrainingState, buffer: Block, steps: range, is_new: bool) -> BufferDraws:
+        if state.errors and is_new:
+            errors = state.errors["latest"].numpy()[buffer.places]
+            unseen = np.flatnonzero(np.isnan(errors))
+            errors[unseen] = 1
+            if len(unseen) and (steps.start or self.start):  # A trained network can tell.
+                fresh = Block(buffer.places[unseen], buffer.jets.take(unseen))
+                errors[unseen] = -np.expm1(-self._judge(state.network, self.training, fresh)[0])
+                state.network.train()
+            # Jets that are never drawn must not count as unseen again.
+            state.errors["latest"].numpy()[buffer.places] = errors
+            state.errors["drawn"] = torch.from_numpy(errors)
+        drawn = state.errors["drawn"].numpy() if state.errors else None
+        random = self._random(steps.start, steps.stop)
+        return BufferDraws(self.training, buffer, drawn, len(steps), random)
 
     def _step(self, state: TrainingState, step: int, batch: Batch) -> Tensor:
         """Take one optimiser step, and return the batch's loss."""
         network, device = state.network, self.ranks.device
-        seed = np.random.SeedSequence([self.settings.seed, step, self.ranks.rank]).generate_state(1)
         generator = (
             torch.cuda.default_generators[device.index]
             if device.type == "cuda"
             else torch.default_generator
         )
-        generator.manual_seed(int(seed[0]))
+        generator.manual_seed(int(self._random(step, self.ranks.rank, 1).integers(2**63)))
 
         # The first batches replace batch norm's start values. Their variance of 1 would otherwise
         # swamp that of images, a million times smaller, for hundreds of steps.
-        for layer in network.modules():
+        for layer in () if self.handover else network.modules():
             if isinstance(layer, torch.nn.BatchNorm1d | torch.nn.BatchNorm2d):
                 layer.momentum = max(NORM_MOMENTUM, 1 / (step + 1))
 
@@ -189,19 +189,20 @@ class Fit:
             tensor.to(device, non_blocking=True)
             for tensor in (batch.labels, batch.shares, *batch.inputs)
         )
-        with mixed_precision(device, self.settings.mixed_precision):
+        gains = device.type != "cpu" or network.gains_from_cpu_bfloat16
+        with mixed_precision(device, self.settings.mixed_precision and gains):
             logits = network(*inputs)
         losses = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none")
         loss = losses @ shares
         if state.errors:
-            errors = torch.zeros(len(batch.rows), device=device)
+            errors = torch.zeros(len(batch.places), device=device)
             errors[self.ranks.rank :: self.ranks.size] = -torch.expm1(-losses.detach())
-            state.errors["latest"].numpy()[batch.rows] = self.ranks.total(errors).cpu().numpy()
+            state.errors["latest"].numpy()[batch.places] = self.ranks.total(errors).cpu().numpy()
         network.zero_grad()
         torch.autograd.backward(loss)
         if self.ranks.size > 1:
             self._sum_gradients(network)
-        rate = self.settings.rate * network.recipe.schedule(step / self.steps)
+        rate = self.settings.rate * network.recipe.schedule(self.settings.done(step / self.steps))
         for optimiser in state.optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
@@ -216,16 +217,28 @@ class Fit:
         ):
             gradient.copy_(total.view(gradient.shape))
 
+    def _judge(self, network: Network, examples: Stream, block: Block) -> Floats:
+        """Two rows: each jet's loss, and whether its class is the likeliest."""
+        self.ranks.share_first(network.buffers())
+        rows = np.arange(self.ranks.rank, len(block.jets), self.ranks.size)
+        logits = TorchRunner(network).logits(block.jets.take(rows), self.threads)
+        targets = examples.targets[block.places[rows]]
+        judged = np.zeros((2, len(block.jets)))
+        judged[0, rows] = -log_softmax(logits.astype(np.float64), 1)[np.arange(len(rows)), targets]
+        judged[1, rows] = logits.argmax(axis=1) == targets
+        total: Floats = self.ranks.total(torch.from_numpy(judged)).cpu().numpy()
+        return total
+
     def _validate(self, network: Network) -> tuple[float, float]:
         """The weighted loss and accuracy."""
-        rows = np.arange(self.ranks.rank, len(self.validation.jets), self.ranks.size)
-        logits = TorchRunner(network).logits(self.validation.jets.take(rows), self.threads)
-        targets = self.validation.targets[rows]
-        losses = -log_softmax(logits.astype(np.float64), axis=1)[np.arange(len(rows)), targets]
-        is_correct = logits.argmax(axis=1) == targets
-        shares = self.validation.weights[rows] / self.validation.weights.sum()
-        totals = self.ranks.total(torch.tensor([(shares * losses).sum(), shares[is_correct].sum()]))
-        return float(totals[0]), float(totals[1])
+        examples = self.validation
+
+        def sums(block: Block) -> Floats:
+            return self._judge(network, examples, block) @ examples.weights[block.places]
+
+        totals = np.sum(list(map(sums, examples.read(examples.buffers(self._random())))), axis=0)
+        loss, accuracy = totals / examples.weights.sum()
+        return float(loss), float(accuracy)
 
     def _require_finite(self, loss: float, step: int) -> None:
         if not math.isfinite(loss):

@@ -143,10 +143,9 @@ class Stages:
         provenance: dict[str, Any] = {}
         if job:
             examples = self.network_examples()
-            network = job.write(*job.fit(*examples), self.task, folder)
-            provenance["network"] = examples[0].counts()
-            if self.start:
-                provenance["fine_tuned_from"] = self.start.network_identity
+            network = job.write(job.fit(*examples), self.task, folder)
+            provenance = job.provenance(examples[0])
+            del examples  # They are large, and so is what follows.
         elif self.source:
             self.source.copy_files(folder, leaving=BDT_FILE)
             network = self.source.manifest.network

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from toptag.arrays import Indices
+from toptag.arrays import Targets
 from toptag.formats.classes import BACKGROUND, CLASSES, MAIN_CLASSES
 from toptag.formats.manifest import Score
 from toptag.jets.pool import Pool
@@ -25,9 +25,9 @@ class Task:
         """With a class for each label of the pool."""
         return cls(pool.classes)
 
-    def targets(self, pool: Pool) -> Indices:
+    def targets(self, pool: Pool) -> Targets:
         """Each jet's place among the classes, or UNUSED."""
-        targets = np.where(pool.labelled(BACKGROUND), 0, UNUSED)
+        targets = np.where(pool.labelled(BACKGROUND), np.int8(0), np.int8(UNUSED))
         for place, name in enumerate(self.classes[1:], 1):
             targets[pool.holding(name) & (targets == 0)] = UNUSED
             targets[pool.containing(name)] = place

@@ -19,13 +19,15 @@ def train(
     output: PathLike,
     network: PathLike | None = None,
     start: PathLike | None = None,
+    rounds: int | None = None,
+    after: PathLike | None = None,
     all_splits: bool = False,
     max_jets: int | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
     rate: float | None = None,
-    seed: int = 0,
-    mixed_precision: bool = True,
+    seed: int | None = None,
+    mixed_precision: bool | None = None,
     device: str | None = None,
     threads: int | None = None,
 ) -> Tagger:
@@ -36,10 +38,13 @@ def train(
     all but the validation split, which leaves nothing of these files to test or stack on.
     `max_jets` caps the jets that each stage learns from. `epochs`, `batch_size` and `rate` default
     to the network's recipe. A network's training that was killed resumes when the call is repeated.
+
+    `rounds` plans a lone network's training in so many calls, each on jet files of its own. Each
+    later call goes on `after` the tagger of the one before, and takes over that one's settings.
     """
     variant = variant_named(name)
     thread_count(threads)
-    recipe = {"epochs": epochs, "batch_size": batch_size, "rate": rate}
+    recipe = {"epochs": epochs, "batch_size": batch_size, "rate": rate, "rounds": rounds}
     recipe = {key: value for key, value in recipe.items() if value is not None}
     source = None if network is None else load(network)
     if source and not (
@@ -49,8 +54,11 @@ def train(
             f"{source.path}: a {source.name} cannot be the network of {name}. "
             "Name a stack that starts with this tagger's network."
         )
-    if all_splits and variant.bdt:
-        raise Error(f"--all-splits suits only a lone network, which {name} is not. Leave it out.")
+    for option, given in (("--all-splits", all_splits), ("--rounds", rounds), ("--after", after)):
+        if given and variant.bdt:
+            raise Error(f"{option} suits only a lone network, which {name} is not. Leave it out.")
+    if start and after:
+        raise Error("--after goes on from that tagger's own weights. Leave --start out.")
     if source or not variant.network:
         if recipe or start:
             option = "--" + next(iter(recipe), "start").replace("_", "-")
@@ -59,19 +67,23 @@ def train(
             Stages.of(variant, jets, source, max_jets).build(folder, None, threads)
         return Tagger(output)
 
-    origin = None if start is None else load(start)
+    earlier = after or start
+    origin = None if earlier is None else load(earlier)
     if origin and origin.variant.network != variant.network:
         raise Error(
-            f"{origin.path}: a {origin.name} cannot be fine-tuned into {name}. "
+            f"{origin.path}: a {origin.name} cannot be {'continued as' if after else 'fine-tuned into'} {name}. "
             "Name a tagger with the same network."
         )
     require_torch("Training a network")
-    from toptag.training.network import NetworkJob, fit_settings
+    from toptag.training.network import NetworkJob, fit_settings, next_round_settings
     from toptag.training.ranks import join_ranks
 
-    settings = fit_settings(
-        variant.network, recipe | {"seed": seed, "mixed_precision": mixed_precision}, bool(origin)
-    )
+    rest = {"seed": seed, "mixed_precision": mixed_precision}
+    recipe |= {key: value for key, value in rest.items() if value is not None}
+    if after and origin:
+        settings = next_round_settings(origin, recipe)
+    else:
+        settings = fit_settings(variant.network, recipe, bool(origin))
     with join_ranks(device) as ranks:
         cores = thread_count(threads, processes=ranks.local_size)
         checkpoint = Path(f"{Path(output).absolute()}.checkpoint")

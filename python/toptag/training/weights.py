@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from toptag.arrays import Column, Floats, Indices
+from toptag.arrays import Column, Floats, Targets
 
 JETS_PER_BIN = 100
 MAX_BINS = 50
 
 
-def training_weights(pt: Column, targets: Indices, event_weights: Floats) -> Floats:
+def training_weights(pt: Column, targets: Targets, event_weights: Floats) -> Floats:
     """Weights of mean 1 under which pT says nothing about the class, which `targets` numbers.
 
     Event weights count by their size, because a negative one would reward a wrong answer. A pT bin

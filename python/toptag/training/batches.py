@@ -1,0 +1,65 @@
+"""An epoch's batches: which examples each step learns from."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from toptag.arrays import Indices, Scores
+from toptag.jets.batches import Block
+from toptag.nn.network import Network
+from toptag.training.importance_sampling import sample_buffer
+from toptag.training.ranks import Ranks
+from toptag.training.stream import Stream
+
+
+@dataclass(frozen=True)
+class Batch:
+    places: Indices
+    """Among the examples, of the jets of all ranks. The other fields are this rank's."""
+    labels: Tensor
+    shares: Tensor
+    inputs: tuple[Tensor, ...]
+
+
+class BufferDraws:
+    """The draws from one buffer, in `steps` batches."""
+
+    def __init__(
+        self,
+        examples: Stream,
+        buffer: Block,
+        errors: Scores | None,
+        steps: int,
+        random: np.random.Generator,
+    ) -> None:
+        self._jets, self._places = buffer.jets, buffer.places
+        self._targets = examples.targets[buffer.places].astype(np.int64)
+        self._rows, self._weights = sample_buffer(examples.weights[buffer.places], errors, random)
+        self._smearing_seeds = random.integers(1, 2**31 - 1, len(self._rows))
+        self._batches = np.array_split(np.arange(len(self._rows)), steps)
+
+    def batches(self, network: Network, ranks: Ranks, skipped: int) -> Iterator[Batch]:
+        """This rank's, each built while the last one trains."""
+        with ThreadPoolExecutor(1) as builder:
+            waiting = []
+            for draws in self._batches[skipped:]:
+                waiting.append(builder.submit(self._build, network, ranks, draws))
+                if len(waiting) > 1:
+                    yield waiting.pop(0).result()
+            yield waiting[0].result()
+
+    def _build(self, network: Network, ranks: Ranks, draws: Indices) -> Batch:
+        own = draws[ranks.rank :: ranks.size]
+        jets = self._jets.take(self._rows[own])
+        if network.recipe.smearing:
+            jets = jets.smeared(self._smearing_seeds[own[0]])
+        return Batch(
+            self._places[self._rows[draws]],
+            torch.from_numpy(self._targets[self._rows[own]]),
+            torch.from_numpy((self._weights[own] / len(draws)).astype(np.float32)),
+            network.inputs(jets),
+        )
