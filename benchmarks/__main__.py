@@ -16,6 +16,7 @@ SUITES = (
     "networks",
     "tagging",
     "scale",
+    "streaming",
     "stock_cards",
 )
 

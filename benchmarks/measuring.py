@@ -1,6 +1,7 @@
 """Timing, and the tables that show it."""
 
 import os
+import resource
 import statistics
 import subprocess
 import time
@@ -35,6 +36,12 @@ def run_command(command: Sequence[str | Path], cores: int = 1) -> Run:
     if done.returncode:
         raise RuntimeError(f"{command} failed:\n{done.stderr}")
     return Run(seconds, int(done.stderr.split()[-1]) / 1024, done.stdout)
+
+
+def cpu_seconds() -> float:
+    """Of this process and its finished children."""
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
 def seconds_of(work: Callable[[], object]) -> float:

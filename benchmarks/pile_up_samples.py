@@ -83,6 +83,7 @@ def events(name: str, label: str, collisions: int, count: int) -> list[Path]:
                 seed=7000 + index,
                 card=_card(name, label),
                 mpi=True,
+                hard_range="paper",
                 pile_up=collisions,
                 output=paths[-1],
             )

@@ -13,7 +13,7 @@ TINY = 100
 
 
 def events(label: str, count: int | None = None, seed: int = 900) -> Path:
-    """Events from the stock ATLAS card; the QCD ones without Particle."""
+    """Unweighted events from the stock ATLAS card; the QCD ones without Particle."""
     count = count or EVENTS[label]
     path = FOLDER / f"{label}_{count}_{seed}.root"
     if not path.exists():
@@ -22,7 +22,7 @@ def events(label: str, count: int | None = None, seed: int = 900) -> Path:
         unwanted = "add Branch Delphes/allParticles" if label == "qcd" else "\0"
         card = FOLDER / f"{label}.tcl"
         card.write_text("\n".join(line for line in lines if unwanted not in line))
-        toptag.generate(label, pt=WINDOW, events=count, seed=seed, card=card, output=path)
+        toptag.generate(label, pt=WINDOW, events=count, seed=seed, card=card, hard_range="paper", output=path)
     return path
 
 

@@ -1,6 +1,5 @@
-"""A study's shard beside stock DelphesPythia8 followed by the plain loop."""
+"""Simulation: beside stock DelphesPythia8, and with prescales beside the paper's hard range."""
 
-import resource
 import subprocess
 import tempfile
 from collections.abc import Callable
@@ -12,7 +11,8 @@ import uproot
 import toptag
 from benchmarks import samples
 from benchmarks.baselines import programs
-from benchmarks.measuring import in_turns, show_rates
+from benchmarks.measuring import cpu_seconds, in_turns, show_rates
+from benchmarks.prescales import measurement, training
 from toptag.simulation import pythia
 from toptag.simulation.detector import stock_card, write_card
 from toptag.simulation.sample import Sample, Shard
@@ -22,13 +22,8 @@ from toptag.studies.extractions import JETS_FILE, Selection
 SHARD = Shard(seed=901, events=3000)
 
 
-def cpu_seconds() -> float:
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-
 def stock(label: str, folder: Path) -> int:
-    sample = Sample(label, samples.WINDOW, stock_card("ATLAS"))
+    sample = Sample(label, samples.WINDOW, stock_card("ATLAS"), hard_range="paper")
     (folder / "commands").write_text(pythia.commands(sample, SHARD))
     for command in (
         ["DelphesPythia8", write_card(sample, SHARD.seed, folder), "commands", "events.root"],
@@ -48,7 +43,7 @@ def stock(label: str, folder: Path) -> int:
 
 def study_shard(label: str, folder: Path) -> int:
     selection = Selection(label, samples.WINDOW, 0.8, leading=False)
-    run_shard(Sample(label, samples.WINDOW), SHARD, 0, selection, folder / "shard")
+    run_shard(Sample(label, samples.WINDOW, hard_range="paper"), SHARD, 0, selection, folder / "shard")
     return len(toptag.Jets(folder / "shard" / JETS_FILE))
 
 
@@ -68,3 +63,5 @@ def main() -> None:
             "jets per CPU-second",
             rates,
         )
+    measurement.main()
+    training.main()

@@ -74,6 +74,7 @@ class Cards:
                 pt=(550, 650),
                 events=events,
                 seed=1,
+                hard_range="paper",
                 card=card,
                 pile_up=self.collisions if has_pile_up else None,
                 output=output,

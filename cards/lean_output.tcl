@@ -1,8 +1,9 @@
-# These lines follow Delphes' stock ATLAS or CMS card. They keep only what toptag reads.
+# These lines follow Delphes' stock ATLAS or CMS card. They keep what toptag reads, and the leptons
+# and missing pT, which take next to no room.
 
 # These modules feed no branch that is kept. (Delphes' Tcl has no lsearch.)
 foreach name {
-  ChargedHadronFilter MissingET NeutrinoFilter GenJetFinder GenMissingET FatJetFinder TauTagging ScalarHT
+  ChargedHadronFilter NeutrinoFilter GenJetFinder GenMissingET FatJetFinder TauTagging ScalarHT
 } {
   set Unused($name) 1
 }
@@ -19,4 +20,7 @@ module TreeWriter TreeWriter {
   add Branch ECal/eflowPhotons EFlowPhoton Tower
   add Branch HCal/eflowNeutralHadrons EFlowNeutralHadron Tower
   add Branch UniqueObjectFinder/jets Jet Jet
+  add Branch UniqueObjectFinder/electrons Electron Electron
+  add Branch UniqueObjectFinder/muons Muon Muon
+  add Branch MissingET/momentum MissingET MissingET
 }

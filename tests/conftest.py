@@ -65,6 +65,8 @@ def once(path, make):
 
 
 def simulated(path, process="top", pt=(550, 650), **options):
+    """Unweighted, so that tests can count."""
+    options = {"hard_range": "paper"} | options
     return once(path, lambda output: toptag.generate(process, pt=pt, output=output, **options))
 
 

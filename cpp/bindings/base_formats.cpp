@@ -125,6 +125,7 @@ void bind_formats(py::module_& module) {
   module.def("split_of", py::vectorize([](std::uint64_t key) {
                return static_cast<std::int8_t>(split_of(key));
              }));
+  module.attr("VARYING_WITHIN_A_SAMPLE") = py::tuple(py::cast(varying_within_a_sample));
   module.def("jet_keys", py::vectorize(jet_key));
 
   py::enum_<Artifact>(module, "Artifact")

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 FEATURES: tuple[str, ...]
 CALO_FEATURE_COUNT: int
+VARYING_WITHIN_A_SAMPLE: tuple[str, ...]
 SPLITS: tuple[str, ...]
 SPLIT_SHARES: dict[str, float]
 ORIGINS: tuple[str, ...]

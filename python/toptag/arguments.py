@@ -12,7 +12,8 @@ from toptag.cores import default_threads
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 Window = tuple[float, float]
-Process = Literal["top", "qcd", "bottom", "w", "z", "higgs"]
+Process = Literal["top", "qcd", "bottom", "w", "z", "higgs", "leptonic_top", "zprime"]
+HardRange = Literal["wide", "paper"]
 Shower = Literal["pythia", "herwig"]
 
 

@@ -5,12 +5,14 @@
 #include <format>
 
 #include "delphes/remedies.hpp"
+#include "formats/object_names.hpp"
 
 namespace toptag {
 namespace {
 
 const LeafSpec number_leaf{branches::event, "Number", kLong64_t},
-    weight_leaf{branches::event, "Weight"};
+    weight_leaf{branches::event, "Weight"},
+    shower_leaf{{shared_shower_branch, "", ""}, "Number", kLong64_t};
 
 /// Throws one error for all that the file lacks.
 EventLayout checked_layout(const DelphesFile& file, const JetDefinition& definition,
@@ -37,6 +39,7 @@ EventReader::EventReader(std::shared_ptr<LeafReaders> leaves, const JetDefinitio
       truth_layout_(extras.truth ? TruthLayout(file().contents()) : TruthLayout()),
       number_((*leaves_)[number_leaf]),
       weight_((*leaves_)[weight_leaf]),
+      shower_(file().contents().has(shower_leaf) ? &(*leaves_)[shower_leaf] : nullptr),
       of_event_(open(layout_.leaves())),
       of_particles_(open(truth_layout_.leaves())) {
   using namespace branches;
@@ -83,7 +86,7 @@ float EventReader::weight(std::int64_t entry) {
 }
 
 // The stored jets are few and outlast skimming. An event without any goes by its constituents.
-std::uint64_t EventReader::key(std::int64_t entry) {
+std::uint64_t EventReader::content_hash(std::int64_t entry) {
   for (const Readers& source : key_sources_) {
     if ((*source[0])[entry].size == 0) continue;
     std::uint64_t hash = 0;
@@ -94,6 +97,12 @@ std::uint64_t EventReader::key(std::int64_t entry) {
   }
   const std::int64_t empty_event = number(entry);
   return XXH3_64bits(&empty_event, sizeof empty_event);
+}
+
+std::uint64_t EventReader::key(std::int64_t entry) {
+  if (!shower_) return content_hash(entry);
+  const std::int64_t shower = only_value<Long64_t>(*shower_, entry);
+  return XXH3_64bits(&shower, sizeof shower);
 }
 
 const Event& EventReader::event(std::int64_t entry) {

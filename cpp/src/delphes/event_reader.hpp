@@ -21,6 +21,8 @@ class EventReader {
   std::int64_t number(std::int64_t entry);
   float weight(std::int64_t entry);
   /// A hash of the event's content that is the same under every definition.
+  std::uint64_t content_hash(std::int64_t entry);
+  /// That hash or, where events share their shower, one that is the same for them all.
   std::uint64_t key(std::int64_t entry);
   /// Lasts until the next call.
   const Event& event(std::int64_t entry);
@@ -43,6 +45,7 @@ class EventReader {
   EventLayout layout_;
   TruthLayout truth_layout_;
   LeafReader &number_, &weight_;
+  LeafReader* shower_;  // Null if each event has its own.
   Readers of_event_, of_particles_;
   std::vector<Readers> key_sources_;
   std::vector<LeafValues> values_;

@@ -43,6 +43,8 @@ bool spectra_differ(const InputYield& a, const InputYield& b) {
 /// Empty if the two can be added as they are.
 std::string mismatch(const InputYield& a, const InputYield& b) {
   if (!(a.sum_of_weights > 0 && b.sum_of_weights > 0)) return "";
+  // The tests below would not allow for the scatter of a prescaled sample.
+  if (a.recipe.contains("prescale") && a.recipe == b.recipe) return "";
   if (cross_sections_differ(a, b)) {
     if (ratio(a.sum_of_weights / a.xsec, b.sum_of_weights / b.xsec) < 1.1) return "";
     return text("their cross sections are ", a.xsec, " and ", b.xsec, " pb");
@@ -62,6 +64,8 @@ InputYield::InputYield(std::string path, double events, const Json& generation)
     : path(std::move(path)), events(events) {
   if (generation.contains("xsec_pb") && generation["xsec_pb"].is_number()) {
     xsec = generation["xsec_pb"];
+    recipe = generation;
+    for (const char* key : varying_within_a_sample) recipe.erase(key);
   }
 }
 

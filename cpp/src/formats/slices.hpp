@@ -1,12 +1,16 @@
 // Whether the weights of several Delphes files add up to one spectrum.
 #pragma once
 
+#include <array>
 #include <span>
 #include <string>
 
 #include "formats/json.hpp"
 
 namespace toptag {
+
+/// The entries of a generation record that differ between the files of one sample.
+inline constexpr std::array varying_within_a_sample{"seed", "events", "xsec_pb"};
 
 /// A Delphes file, and the jets that it gave.
 struct InputYield {
@@ -16,6 +20,7 @@ struct InputYield {
 
   std::string path;
   double events, sum_of_weights = 0;
+  Json recipe;  ///< What `toptag generate` was asked for, but for the seed and the size. Or null.
   double xsec = 0;  ///< In pb, or 0 if it is unknown.
   double jets = 0, pt_sum = 0, pt_square_sum = 0;
 };

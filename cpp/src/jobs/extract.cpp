@@ -87,7 +87,7 @@ struct Job {
   JetFileWriter& file;
   std::vector<InputYield> inputs;
   CutFlow flow;
-  std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
+  std::vector<std::uint64_t> content_hashes;  // Of the events with a selected jet.
 };
 
 class ExtractBlock final : public BlockWork {
@@ -110,7 +110,8 @@ class ExtractBlock final : public BlockWork {
   void write() override {
     job_.file.fill("jets", jets_);
     job_.file.fill("tops", tops_);
-    job_.keys.insert(job_.keys.end(), rows_.keys.begin(), rows_.keys.end());
+    job_.content_hashes.insert(job_.content_hashes.end(), rows_.content_hashes.begin(),
+                               rows_.content_hashes.end());
     job_.flow += rows_.flow;
     job_.inputs[file_].sum_of_weights += sum_of_weights_;
     job_.inputs[file_].add_jets(pt_);
@@ -137,8 +138,9 @@ Json describe(Job& job, const ExtractSettings& settings, std::span<const Delphes
     events += files[i].entries();
     sum_of_weights += job.inputs[i].sum_of_weights;
   }
-  std::ranges::sort(job.keys);
-  Json flow{{"events", events}, {"duplicate_events", std::ranges::unique(job.keys).size()}};
+  std::ranges::sort(job.content_hashes);
+  Json flow{{"events", events},
+            {"duplicate_events", std::ranges::unique(job.content_hashes).size()}};
   flow.update(job.flow.describe());
   record.update(jet_file_schema(job.definition));
   record.update({{"label", settings.label},

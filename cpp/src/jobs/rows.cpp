@@ -31,7 +31,7 @@ void Rows::add_event(EventReader& reader, EventId id, const JetDefinition& defin
   if (found.selected.empty() && !has_top) return;
 
   id.key = reader.key(id.entry);
-  if (!found.selected.empty()) keys.push_back(id.key);
+  if (!found.selected.empty()) content_hashes.push_back(reader.content_hash(id.entry));
   for (Jet& jet : found.selected) {
     const JetTruth truth = truth_of(found.axes[jet.rank], definition.radius, heavy);
     flow += {.selected = 1,

@@ -42,7 +42,7 @@ struct CutFlow {
 struct Rows {
   std::vector<JetRow> jets;
   std::vector<TopRow> tops;
-  std::vector<std::uint64_t> keys;  // Of the events with a selected jet.
+  std::vector<std::uint64_t> content_hashes;  // Of the events with a selected jet.
   CutFlow flow;
 
   void add_event(EventReader& reader, EventId id, const JetDefinition& definition,

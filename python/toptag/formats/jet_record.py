@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from toptag._base import Artifact
+from toptag._base import VARYING_WITHIN_A_SAMPLE, Artifact
 from toptag.formats.records import Record, StoredDefinition
 from toptag.schema import Model
 
@@ -50,6 +50,14 @@ class JetRecord(Record):
     inputs: tuple[Input, ...]
     cut_flow: CutFlow
     checksums: dict[str, dict[str, int]]
+
+    @property
+    def weight_unit(self) -> str | None:
+        """What tells apart the samples that `generate` weighted, unless they are in pb."""
+        made = self.inputs[0].generation if self.inputs and self.xsec is None else None
+        if not made or "prescale" not in made:
+            return None
+        return str({key: made[key] for key in sorted(made.keys() - set(VARYING_WITHIN_A_SAMPLE))})
 
     def counter_of(self, column: str) -> str | None:
         """For a column of lists, the column that holds their lengths."""

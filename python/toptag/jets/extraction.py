@@ -65,6 +65,7 @@ def write_jet_file(
             "Check for copies of a file, and for jobs that shared a seed.",
             stacklevel=3,
         )
+    _check_simulated_window(record, output)
     # A public set's file may well be of another class.
     if empty := [each.path for each in record.inputs if not (each.events or are_tables)]:
         warnings.warn(
@@ -73,6 +74,18 @@ def write_jet_file(
             stacklevel=3,
         )
     return record
+
+
+def _check_simulated_window(record: JetRecord, output: PathLike) -> None:
+    """With a cross section, the weights claim a yield, which holds only from the window's start."""
+    made = [(each.generation or {}).get("prescale") for each in record.inputs]
+    start = max((each["pt"][0] for each in made if each), default=0)
+    if record.xsec is not None and record.definition.pt[0] < start:
+        warnings.warn(
+            f"{output}: the events were simulated for jets from {start:g} GeV, and the yield below "
+            "that is too low. Extract from there, or simulate a lower window.",
+            stacklevel=4,
+        )
 
 
 def extract(

@@ -89,6 +89,12 @@ class Pool:
         weights: Floats = self["weight"] * self._for_each_jet(self.factors)
         return weights
 
+    def samples(self) -> Column:
+        """A number for each jet, which is the same where their weights are in the same unit."""
+        recipes = [part.record.weight_unit for part in self.parts]
+        numbers = {recipe: np.int16(place) for place, recipe in enumerate(dict.fromkeys(recipes))}
+        return self._for_each_jet([numbers[recipe] for recipe in recipes])
+
     def of_part(self, index: int) -> Mask:
         return self._for_each_jet([place == index for place in range(len(self.parts))])
 

@@ -26,12 +26,14 @@ class Replica:
 
     seen: WeightedScores
     unseen: float
-    """The weight of the unseen event, where the seen ones sum to 1."""
+    """The unseen event's drawn weight, over the mean of the others'."""
 
     def share(self, cut: float) -> tuple[float, float]:
         """The share that passes if the unseen event fails, and if it passes."""
-        passing, total = self.seen.share(cut), 1 + self.unseen
-        return passing / total, (passing + self.unseen) / total
+        # It weighs as much as one of the unweighted events that are as precise.
+        unseen = self.unseen and self.unseen / self.seen.effective_size_near(cut)
+        passing, total = self.seen.share(cut), 1 + unseen
+        return passing / total, (passing + unseen) / total
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,7 @@ Replicas = Mapping[str, Sequence[Replica]]
 def _draw(samples: Sequence[WeightedScores], random: np.random.Generator) -> list[Replica]:
     """The same draw for all of `samples`, which hold the same jets."""
     weights = random.exponential(size=samples[0].event_count)
-    # The unseen event weighs as much as one of the unweighted events that are as precise.
-    unseen = random.exponential() / (weights.mean() * samples[0].effective_size)
+    unseen = random.exponential() / weights.mean()
     return [Replica(each.resampled(weights), unseen) for each in samples]
 
 

@@ -1,12 +1,17 @@
 """The share of a weighted sample that passes a cut."""
 
 import copy
+from functools import cached_property
 
 import numpy as np
 from scipy.special import betaincinv
 
 from toptag.arrays import Floats, Keys, Mask, Scores
 from toptag.metrics.estimate import TAIL, Estimate
+
+# Jets near a cut are the best-scoring ones: at least twice as many as pass it, and so many that they
+# would hold this number of the sample's heavier events, if those scored like the others.
+NEAR_FACTOR, NEAR_EVENTS = 2, 20
 
 
 def clopper_pearson(share: float, size: float, tail: float = TAIL) -> tuple[float, float]:
@@ -32,6 +37,9 @@ class WeightedScores:
         self._events = np.unique(keys[order], return_inverse=True)[1]
         self._event_shares = np.bincount(self._events, self.shares)
         self._descending = -self.scores
+        # Both only rise, also with negative weights.
+        self._sizes = np.cumsum(np.abs(self.shares))
+        self._squares = np.cumsum(np.abs(self.shares * self._event_shares[self._events]))
 
     def _set_shares(self, shares: Floats) -> None:
         self.shares = shares
@@ -42,17 +50,37 @@ class WeightedScores:
         return len(self._event_shares)
 
     def resampled(self, weights: Floats) -> "WeightedScores":
-        """With each event, by rising key, weighted by `weights`. Only for `share` and `cut_for`."""
+        """With each event, by rising key, weighted by `weights`. It keeps its effective sizes."""
         replica = copy.copy(self)
         replica._set_shares(
             self.shares * weights[self._events] / (self._event_shares * weights).sum()
         )
         return replica
 
-    @property
+    @cached_property
     def effective_size(self) -> float:
         """The number of unweighted events that is as precise."""
         return 0.0 if self.is_empty else float(1 / np.square(self._event_shares).sum())
+
+    def effective_size_near(self, cut: float) -> float:
+        """The same, had all events the weights of those that pass `cut` or nearly do.
+
+        An enriched sample's heavy events lie far from a tight cut, and take nothing from its
+        precision. Those of a slice with few events lie everywhere.
+        """
+        if self.is_empty:
+            return 0.0
+        passing = self._sizes[count - 1] if (count := self.count_passing(cut)) else 0
+        last = np.searchsorted(
+            self._sizes, max(NEAR_FACTOR * passing, NEAR_EVENTS / self.effective_size)
+        )
+        if last >= len(self._sizes) - 1:
+            return self.effective_size
+        return float(
+            self.effective_size
+            * (self._sizes[last] / self._squares[last])
+            / (self._sizes[-1] / self._squares[-1])
+        )
 
     def count_passing(self, cut: float) -> int:
         return int(np.searchsorted(self._descending, np.float32(-cut), side="right"))
@@ -73,22 +101,29 @@ class WeightedScores:
         reached = self._passing[1:] >= share - 1e-12
         return float(self.scores[reached.argmax() if reached.any() else -1])
 
-    def variance_of_mean(self, values: Floats | Mask) -> float:
-        """The variance of the weighted mean of `values`, given in this sample's order."""
+    def event_variances(self, values: Floats | Mask) -> Floats:
+        """What each event adds to `variance_of_mean`."""
         weighted = self.shares * values
         by_event = np.bincount(self._events, weighted) - weighted.sum() * self._event_shares
-        return float(np.square(by_event).sum())
+        variances: Floats = np.square(by_event)
+        return variances
+
+    def variance_of_mean(self, values: Floats | Mask) -> float:
+        """The variance of the weighted mean of `values`, given in this sample's order."""
+        return float(self.event_variances(values).sum())
 
     def size_at(self, cut: float) -> float:
         """The binomial size that gives the passing share its variance (Korn and Graubard).
 
-        It is capped at the effective size, since a heavy slice may yet lack a passing jet.
+        It is capped at the effective size near the cut, since heavy events may yet lack a passing
+        jet.
         """
         share = self.share(cut)
         variance = self.variance_of_mean(self.scores >= np.float32(cut))
+        most = self.effective_size_near(cut)
         if not (1e-15 < share < 1 - 1e-12 and variance > 0):
-            return self.effective_size
-        return min(share * (1 - share) / variance, self.effective_size)
+            return most
+        return min(share * (1 - share) / variance, most)
 
     def rate(self, cut: float) -> Estimate:
         if self.is_empty:

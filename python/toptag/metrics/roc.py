@@ -60,7 +60,8 @@ def rejection(signal: WeightedScores, background: WeightedScores, efficiency: fl
     """1 / mistag rate at a signal efficiency; a lower limit if no background passes."""
     rate, low, high = _rate_where(background, signal, efficiency)
     if rate == 0:
-        return Estimate(low=1 / clopper_pearson(0, background.effective_size, LIMIT_TAIL)[1])
+        size = background.effective_size_near(math.inf)
+        return Estimate(low=1 / clopper_pearson(0, size, LIMIT_TAIL)[1])
     return Estimate(value=1 / rate, low=1 / high, high=1 / low if low > 1e-12 else None)
 
 
@@ -68,7 +69,8 @@ def efficiency_at(
     signal: WeightedScores, background: WeightedScores, wanted_rejection: float
 ) -> Estimate:
     """The signal efficiency at a rejection; unknown if the background is too small to set it."""
-    if background.effective_size < wanted_rejection:
+    cut = math.inf if background.is_empty else background.cut_for(1 / wanted_rejection)
+    if background.effective_size_near(cut) < wanted_rejection:
         return Estimate()
     rate, low, high = _rate_where(signal, background, 1 / wanted_rejection)
     return Estimate(value=rate, low=low, high=high)

@@ -52,9 +52,7 @@ def write_card(sample: Sample, seed: int, folder: Path) -> str:
         names = ["atlas_changes.tcl"] * (not sample.stock_detector) + ["lean_output.tcl"]
         names += ["pile_up.tcl"] * bool(sample.pile_up)
         changes = "".join((FOLDERS["cards"] / name).read_text() for name in names)
-        # Herwig's shower can split a gluon into tops.
-        if sample.process not in ("qcd", "bottom") or sample.shower == "herwig" or sample.lhe:
-            changes += TRUTH_BRANCH
+        changes += TRUTH_BRANCH * sample.has_truth
     # Links with plain names need no quoting in Tcl.
     for index, (variable, path) in enumerate(sample.card_inputs):
         (folder / f"input-{index}").symlink_to(path)

@@ -3,20 +3,24 @@
 import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import uproot
 
-from toptag._base import GENERATION_RECORD, Error, PendingOutput, require_file_name
+from toptag._base import DEFAULT_RADIUS, GENERATION_RECORD, Error, PendingOutput, require_file_name
 from toptag.arguments import PathLike, Window, checked_window, thread_count
 from toptag.progress import progress_bar
-from toptag.simulation import herwig, pythia
+from toptag.simulation import herwig
+from toptag.simulation import pythia as pythia_shower
 from toptag.simulation.detector import card_name
 from toptag.simulation.lhe import LheFile
+from toptag.simulation.prescale import TOP_PRONGS, Aim
+from toptag.simulation.processes import DEFAULT_ZPRIME_MASS
+from toptag.simulation.pythia_file import PythiaFile, file_energy
 from toptag.simulation.programs import Programs
-from toptag.simulation.sample import DEFAULT_ENERGY, SEED_COUNT, Sample, plan_shards
+from toptag.simulation.sample import DEFAULT_ENERGY, OWN_PROCESS, SEED_COUNT, Sample, plan_shards
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
 
@@ -35,7 +39,7 @@ class Events:
 
 
 def generate(
-    process: str,
+    process: str | None = None,
     *,
     output: PathLike,
     pt: Window | None = None,
@@ -43,6 +47,14 @@ def generate(
     seed: int | None = None,
     shower: str = "pythia",
     lhe: PathLike | None = None,
+    pythia: PathLike | None = None,
+    mass: float | None = None,
+    b_quarks: bool = False,
+    hard_range: str = "wide",
+    flat: bool = False,
+    enrich: bool = False,
+    radius: float | None = None,
+    prongs: int | None = None,
     card: PathLike | None = None,
     mpi: bool = False,
     pile_up: float | None = None,
@@ -51,37 +63,57 @@ def generate(
 ) -> Events:
     """Simulate events for fat jets in the window `pt` (GeV), at `energy` TeV (14).
 
-    `process` is "top", "qcd" or, to study other backgrounds, "bottom", "w", "z" or "higgs".
+    `process` is "top", "qcd", "bottom", "w", "z", "higgs", "leptonic_top" or "zprime". The last is
+    a Z' of `mass` GeV that decays to tops, and needs no window. "qcd" can include `b_quarks`.
     `shower` is "pythia" or "herwig". With `lhe`, that file's events are showered: the first
-    `events`, or all, with the matching that MC@NLO and POWHEG files need.
+    `events`, or all, with the matching that MC@NLO and POWHEG files need. With `pythia`, that file
+    of Pythia commands makes the process.
+
+    The events are weighted, and give the jets in and above the window their true yield. With
+    `hard_range="paper"` they are unweighted, and lack the jets that radiation lifts from far below.
+    `flat` fills a wide window evenly. `enrich` spends the events on the QCD jets of this `radius`
+    (0.8) that look like tops or, with `prongs=2`, like bosons.
+
     A `card` is run as it is, with all the branches that it writes.
-    `pile_up` is the mean number of minimum-bias collisions to add to each event, whose hard process
-    stays the same. Without it, a card keeps its own pile-up, and the default detector has none.
+    `pile_up` is the mean number of minimum-bias collisions to add to each event. Without it, a card
+    keeps its own pile-up, and the default detector has none.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
     and recorded in the file.
     """
+    if not (process or lhe or pythia):
+        raise Error("Name a process, or give an LHE file or a file of Pythia commands.")
+    if not enrich and (radius, prongs) != (None, None):
+        raise Error("--radius and --prongs say what --enrich favours. Add it, or leave them out.")
     source = None if lhe is None else LheFile.scan(Path(lhe))
+    own = None if pythia is None else PythiaFile.read(Path(pythia))
     if source:
         events = source.events if events is None else events
         if events > source.events:
             raise Error(f"{lhe}: it has only {source.events} events. Ask for no more.")
-        if energy is not None and not abs(energy - source.energy) < 1e-6:
-            raise Error(
-                f"{lhe}: its events are at {source.energy:g} TeV, not {energy:g} TeV. "
-                "Leave --energy out."
-            )
-        energy = source.energy
-    if events is None or not (pt or source):
+        energy = file_energy(source.path, source.energy, energy)
+    elif own:
+        events = int(own.number("Main:numberOfEvents") or 0) or None if events is None else events
+        energy, mpi = own.collider(energy, mpi)
+    if not (pt or source or own or process == "zprime"):
         raise Error("Give --pt and --events, or an LHE file to shower.")
+    if events is None:
+        raise Error("Give --events, the number of events to simulate.")
+    radii = (DEFAULT_RADIUS if radius is None else radius,)
     sample = Sample(
-        process,
+        process or OWN_PROCESS,
         pt and checked_window(pt),
         None if card is None else Path(card),
         mpi,
         DEFAULT_ENERGY if energy is None else energy,
         shower,
         source,
+        flat=flat,
         pile_up=pile_up,
+        hard_range=hard_range,
+        aim=Aim(radii, prongs=prongs or TOP_PRONGS) if enrich else None,
+        b_quarks=b_quarks,
+        mass=mass,
+        pythia=own,
     )
     seed = secrets.randbelow(SEED_COUNT) if seed is None else seed
     require_file_name(output)
@@ -92,7 +124,7 @@ def generate(
 
 
 def simulate(job: ShardJob) -> Made:
-    return herwig.simulate(job) if job.sample.shower == "herwig" else pythia.simulate(job)
+    return herwig.simulate(job) if job.sample.shower == "herwig" else pythia_shower.simulate(job)
 
 
 def _simulate_and_merge(sample: Sample, events: int, seed: int, merged: Path, threads: int) -> Made:
@@ -118,9 +150,27 @@ def _simulate_and_merge(sample: Sample, events: int, seed: int, merged: Path, th
         )
     (scratch / "merged.root").rename(merged)
     parts = [each.result() for each in running]
-    count = sum(part.events for part in parts)
-    xsec = sample.lhe.xsec if sample.lhe else sum(part.xsec * part.events for part in parts) / count
-    return Made(count, xsec)
+    if sample.lhe:  # Its weights can cancel, and its cross section is known.
+        weights = sum(part.sum_of_weights for part in parts)
+        return Made(sum(part.events for part in parts), sample.lhe.xsec, weights)
+    return Made.merged(parts)
+
+
+def _process_record(sample: Sample) -> dict[str, object]:
+    if lhe := sample.lhe:
+        return {"lhe": lhe.path.name, "lhe_digest": lhe.digest, "matching": lhe.matching.scheme}
+    own = sample.pythia
+    entries = {
+        "pythia": own and own.path.name,
+        "pythia_digest": own and own.digest,
+        "mass": sample.process == "zprime" and not own and (sample.mass or DEFAULT_ZPRIME_MASS),
+        "b_quarks": sample.b_quarks,
+        "hard_pt": sample.hard_pt,
+        "flat": sample.flat,
+        "prescale": sample.is_weighted
+        and {"pt": sample.pt, **(asdict(sample.aim) if sample.aim else {})},
+    }
+    return {key: value for key, value in entries.items() if value}
 
 
 def _pile_up_record(sample: Sample) -> dict[str, object]:
@@ -136,20 +186,11 @@ def record_generation(path: Path, sample: Sample, seed: int, made: Made) -> None
         "toptag": version("toptag"),
         "process": sample.process,
         "shower": sample.shower,
-        **(
-            {
-                "lhe": sample.lhe.path.name,
-                "lhe_digest": sample.lhe.digest,
-                "matching": sample.lhe.matching.scheme,
-            }
-            if sample.lhe
-            else {"hard_pt": sample.hard_pt}
-        ),
+        **_process_record(sample),
         "energy_tev": sample.energy,
         "mpi": sample.mpi,
         "card": card_name(sample),
         **_pile_up_record(sample),
-        **({"flat": True} if sample.flat else {}),
         "events": made.events,
         "seed": seed,
         "xsec_pb": made.xsec,

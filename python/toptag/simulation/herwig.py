@@ -2,6 +2,9 @@
 
 import re
 
+import awkward as ak
+import uproot
+
 from toptag._base import Error
 from toptag.simulation.herwig_setup import installed_herwig
 from toptag.simulation.sample import Sample
@@ -33,11 +36,33 @@ do /Herwig/Particles/t:SelectDecayModes t->b,u,dbar; t->b,c,sbar; t->b,sbar,u; t
 """,
     "qcd": """
 insert SubProcess:MatrixElements 0 MEQCD2to2
-set MEQCD2to2:MaximumFlavour 4
+set MEQCD2to2:MaximumFlavour {flavours}
 set /Herwig/Cuts/JetKtCut:MinKT {low}*GeV
 set /Herwig/Cuts/JetKtCut:MaxKT {high}*GeV
 """,
 }
+# Of each process: its matrix element, its pT cut, and the power of pT by which soft events are rare.
+SOFT_PARTS = {"top": ("MEHeavyQuark", "TopKtCut", 4), "qcd": ("MEQCD2to2", "JetKtCut", 5)}
+FLAT_POWER = 5.5
+# Herwig can weight a whole process only by one power of pT. So a copy takes the softer events.
+SOFT_COPY = """
+cp {element} SoftElement
+cp SubProcess SoftProcess
+erase SoftProcess:MatrixElements 0
+insert SoftProcess:MatrixElements 0 SoftElement
+create ThePEG::ReweightMinPT Rarity ReweightMinPT.so
+set Rarity:Power {power}
+set Rarity:Scale {high}*GeV
+insert SoftElement:Preweights 0 Rarity
+cp /Herwig/Cuts/{cut} SoftCut
+set SoftCut:MinKT {low}*GeV
+set SoftCut:MaxKT {high}*GeV
+create ThePEG::Cuts SoftCuts
+set SoftCuts:MHatMin {low}*GeV
+insert SoftCuts:OneCuts 0 SoftCut
+set SoftProcess:Cuts SoftCuts
+insert /Herwig/EventHandlers/EventHandler:SubProcessHandlers 1 SoftProcess
+"""
 # As in Herwig's example LHE-POWHEG.in, no emission is harder than the event's scale. That is all
 # that POWHEG events need, and it suits leading-order ones too.
 FROM_LHE = f"""
@@ -88,14 +113,27 @@ saverun shard EventGenerator
 """
 
 
+def _own_process(sample: Sample) -> str:
+    assert sample.pt and sample.hard_pt
+    (least, high), soft = sample.hard_pt, ""
+    low = least
+    if sample.hard_range == "wide":
+        element, cut, power = SOFT_PARTS[sample.process]
+        # Its sampler needs some room above the copy.
+        low = min(sample.pt[sample.flat], max(sample.pt[0], high / 2))
+        soft = SOFT_COPY.format(
+            element=element, cut=cut, power=FLAT_POWER if sample.flat else power, low=least, high=low
+        )
+    own = COLLIDER + PROCESSES[sample.process]
+    flavours = 4 + sample.b_quarks
+    return own.format(energy=sample.energy * 1000, low=low, high=high, flavours=flavours) + soft
+
+
 def commands(sample: Sample) -> str:
     if sample.lhe:
         source = FROM_LHE + (MCATNLO if sample.lhe.matching.scheme == "MC@NLO" else "")
     else:
-        low, high = sample.hard_pt
-        source = (COLLIDER + PROCESSES[sample.process]).format(
-            energy=sample.energy * 1000, low=low, high=high
-        )
+        source = _own_process(sample)
     return source + ("" if sample.mpi else NO_MPI) + OUTPUT
 
 
@@ -118,14 +156,17 @@ def simulate(job: ShardJob) -> Made:
     with job.detector() as card:
         job.programs.run(["DelphesHepMC2", card, EVENTS_FILE, HEPMC_FILE], folder)
     (folder / HEPMC_FILE).unlink()
-    return Made(job.count_events(log), _cross_section(job))
+    events = job.count_events(log)
+    with uproot.open((folder / EVENTS_FILE).open("rb")) as file:
+        weights = float(ak.sum(ak.values_astype(file["Delphes/Event.Weight"].array(), float)))
+    return Made(events, _cross_section(job, weights / events), weights)
 
 
-def _cross_section(job: ShardJob) -> float:
+def _cross_section(job: ShardJob, mean_weight: float) -> float:
     if job.sample.lhe:
         return job.sample.lhe.xsec
     summary = next(job.folder.glob("shard*.out")).read_text()
-    # Written as 1.23(4)e-03, with the error in brackets.
-    total = re.findall(r"^Total \(from generated.* (\S+)$", summary, re.MULTILINE)[0]
+    # Written as 1.23(4)e-03, with the error in brackets. It is that of the events without weights.
+    total = re.findall(r"^Total \(from attempted.* (\S+)$", summary, re.MULTILINE)[0]
     decays = HADRONIC_BRANCHING**2 if job.sample.process == "top" else 1
-    return float(re.sub(r"\(\d+\)", "", total)) * PICOBARN_PER_NANOBARN * decays
+    return float(re.sub(r"\(\d+\)", "", total)) * PICOBARN_PER_NANOBARN * decays * mean_weight

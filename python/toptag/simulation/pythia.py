@@ -1,32 +1,21 @@
 """One shard of Pythia 8 + Delphes."""
 
 from toptag.simulation.matching import Matching
+from toptag.simulation.prescale import GENERAL_RADIUS, Aim, least_pt
+from toptag.simulation.processes import DEFAULT_ZPRIME_MASS, WITH_B_QUARKS
 from toptag.simulation.programs import simulator
 from toptag.simulation.sample import Sample, Shard
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
-QCD_CHANNELS = ("gg2gg", "gg2qqbar", "qg2qg", "qq2qq", "qqbar2gg", "qqbar2qqbarNew")
-
-
-def _decays(particle: int, products: str) -> list[str]:
-    return [f"{particle}:onMode = off", f"{particle}:onIfAny = {products}"]
-
-
-QUARKS = "1 2 3 4 5"
-PROCESSES = {
-    "top": ["Top:gg2ttbar = on", "Top:qqbar2ttbar = on", *_decays(24, QUARKS)],
-    "qcd": [
-        *(f"HardQCD:{name} = on" for name in QCD_CHANNELS),
-        "HardQCD:nQuarkNew = 4",
-        "PDFinProcess:nQuarkIn = 4",
-    ],
-    "bottom": ["HardQCD:hardbbbar = on"],
-    "w": ["WeakDoubleBoson:ffbar2WW = on", *_decays(24, QUARKS)],
-    "z": ["WeakDoubleBoson:ffbar2gmZgmZ = on", "WeakZ0:gmZmode = 2", *_decays(23, QUARKS)],
-    "higgs": ["HiggsSM:ffbar2HZ = on", *_decays(25, "5"), *_decays(23, "12 14 16")],
-}
-# With this power, top and QCD jets both spread from 300 to 3000 GeV at 14 TeV.
-FLATTENING = ["PhaseSpace:bias2Selection = on", "PhaseSpace:bias2SelectionPow = 5.5"]
+# The paper's range is unweighted. With this power, its jets spread from 300 to 3000 GeV.
+UNWEIGHTED_FLATTENING = [
+    "PhaseSpace:bias2Selection = on",
+    "PhaseSpace:bias2SelectionPow = 5.5",
+    "Toptag:dropWeights = on",
+]
+LIMITED_RADIATION = "SpaceShower:pTmaxMatch = 1"
+# The values of Toptag:record.
+WHOLE_RECORD, DECAYS_ALONE, NO_RECORD = range(3)
 # From the chapter "aMC@NLO Matching" of Pythia's manual. It leaves the kind of global recoil to
 # the user, and this is the kind with which MadGraph runs Pythia.
 MCATNLO = [
@@ -63,33 +52,73 @@ def _matching_commands(matching: Matching) -> list[str]:
     return POWHEG if matching.scheme == "POWHEG" else []
 
 
-def commands(sample: Sample, shard: Shard) -> str:
+def _hard_process(sample: Sample) -> list[str]:
     if sample.lhe:
         source = ["Beams:frameType = 4", f"Beams:LHEF = {LHE_FILE}"]
-        source += _matching_commands(sample.lhe.matching)
-    else:
-        source = [
-            f"Beams:eCM = {sample.energy * 1000}",
-            *PROCESSES[sample.process],
-            *FLATTENING * sample.flat,
-            f"PhaseSpace:pTHatMin = {sample.hard_pt[0]}",
-            f"PhaseSpace:pTHatMax = {sample.hard_pt[1]}",
-        ]
+        return source + _matching_commands(sample.lhe.matching)
+    lines = [f"Beams:eCM = {sample.energy * 1000}"]
+    if sample.pythia:
+        return lines + sample.pythia.lines
+    assert sample.hard_process
+    lines += [*sample.hard_process.settings, *WITH_B_QUARKS * sample.b_quarks]
+    if not sample.hard_pt:
+        return [*lines, f"32:m0 = {sample.mass or DEFAULT_ZPRIME_MASS}"]
+    if sample.flat and not sample.is_prescaled:
+        lines += UNWEIGHTED_FLATTENING
+    elif sample.limits_radiation:
+        lines.append(LIMITED_RADIATION)
+    low, high = sample.hard_pt
+    return [*lines, f"PhaseSpace:pTHatMin = {low}", f"PhaseSpace:pTHatMax = {high}"]
+
+
+def _prescale(sample: Sample) -> list[str]:
+    if not (sample.pt and sample.is_prescaled):
+        return []
+    aim, (low, high) = sample.aim or Aim((GENERAL_RADIUS,)), sample.pt
+    settings = {
+        "low": low,
+        "high": high,
+        "leastPT": least_pt(low, sample.mean_pile_up),
+        "radii": "{" + ",".join(map(str, aim.radii)) + "}",
+        "leading": aim.leading,
+        "prongs": aim.prongs,
+        "copies": aim.copies,
+        "bounded": sample.aim is not None,
+        "flat": sample.flat,
+    }
+    if lift := sample.lift:
+        settings |= {"hardEdge": lift.edge * low, "hardPower": lift.power}
+    return [f"Toptag:{name} = {value}" for name, value in settings.items()]
+
+
+def commands(sample: Sample, shard: Shard) -> str:
+    """The shard's own settings come last, and so replace any in a user's file."""
     lines = [
+        *_hard_process(sample),
+        *_prescale(sample),
         f"Main:numberOfEvents = {shard.events}",
         "Random:setSeed = on",
         f"Random:seed = {shard.seed}",
-        *source,
         f"PartonLevel:MPI = {'on' if sample.mpi else 'off'}",
         "Print:quiet = on",
     ]
     return "\n".join(lines) + "\n"
 
 
+def _record(job: ShardJob) -> int:
+    if job.sample.card or job.sample.is_own:
+        return WHOLE_RECORD
+    if not job.sample.has_truth:
+        return NO_RECORD
+    return DECAYS_ALONE if job.is_for_jets_alone else WHOLE_RECORD
+
+
 def simulate(job: ShardJob) -> Made:
     program = simulator()
-    (job.folder / "pythia.cmnd").write_text(commands(job.sample, job.shard))
+    text = f"{commands(job.sample, job.shard)}Toptag:record = {_record(job)}\n"
+    (job.folder / "pythia.cmnd").write_text(text)
     with job.detector() as card:
         command = [program, card, "pythia.cmnd", EVENTS_FILE, str(job.compression)]
         log = job.generate(command, r"toptag events (\d+)")
-    return Made(job.count_events(log), float(log.rpartition("toptag picobarn")[2].split()[0]))
+    events = job.count_events(log)
+    return Made(events, *map(float, log.rpartition("toptag picobarn")[2].split()[:2]))

@@ -8,11 +8,16 @@ from pathlib import Path
 from typing import get_args
 
 from toptag._base import Error
-from toptag.arguments import Process, Shower, Window, checked_window
+from toptag.arguments import HardRange, Shower, Window, checked_window
 from toptag.simulation.delphes_card import DelphesCard, Merger
 from toptag.simulation.lhe import LheFile
+from toptag.simulation.prescale import Aim
+from toptag.simulation.processes import BOSONS, LEAST_ZPRIME_MASS, OF_ENRICHED_QCD, OF_HEAVY_PARTICLES, OF_QCD, PROCESSES, HardProcess, Lift
+from toptag.simulation.pythia_file import PythiaFile
 
-HERWIG_PROCESSES = ("top", "qcd")
+# Herwig's processes. It radiates nothing harder than the scattering, which bounds the share of the
+# window's start from which a jet can be lifted.
+HERWIG_LEAST_SHARES = {"top": 0.3, "qcd": 0.48}
 DEFAULT_ENERGY = 14.0
 # In TeV: above every planned collider, and below any collider's energy in GeV.
 MAX_ENERGY = 150.0
@@ -24,8 +29,10 @@ MAX_SHARDS = 1000
 # Pythia takes seeds up to 900 million, and each of our seeds owns MAX_SHARDS of them.
 SEED_COUNT = 900_000
 
-# Radiation moves a jet's pT off the hard process's, so the hard range overhangs the jet window.
-HARD_RANGE_FACTORS = (0.8, 1.3)
+# The recorded process of a user's file, unless one is named.
+OWN_PROCESS = "own"
+# The paper's hard range, over the jet window's edges. It misses jets that radiation has lifted.
+PAPER_RANGE_FACTORS = (0.8, 1.3)
 
 
 def checked_pile_up(mean: object) -> float:
@@ -43,7 +50,7 @@ class Sample:
 
     process: str
     pt: Window | None
-    """Not needed with an LHE file."""
+    """Not needed where the process has no hard range."""
     card: Path | None = None
     mpi: bool = False
     energy: float = DEFAULT_ENERGY
@@ -52,9 +59,15 @@ class Sample:
     stock_detector: str | None = None
     """ATLAS or CMS: that card of Delphes, writing only what toptag reads."""
     flat: bool = False
-    """Unweighted events that fill a wide pT range about evenly. They suit training alone."""
+    """Fill a wide pT range about evenly."""
     pile_up: float | None = None
     """The mean number of further collisions in an event. None leaves it to the card."""
+    hard_range: str = "wide"
+    aim: Aim | None = None
+    b_quarks: bool = False
+    mass: float | None = None
+    """The Z' boson's, in GeV."""
+    pythia: PythiaFile | None = None
     evaluated_card: DelphesCard | None = field(default=None, init=False)
     card_inputs: tuple[tuple[str, Path], ...] = field(default=(), init=False)
     """The card's input files by Tcl variable. Found here, since workers run in other folders."""
@@ -64,11 +77,11 @@ class Sample:
     """Those of them that read toptag's minimum-bias collisions."""
 
     def __post_init__(self) -> None:
-        if self.process not in (known := get_args(Process)):
-            raise Error(f"Unknown process {self.process!r}. Choose from: {' '.join(known)}.")
+        if self.process not in PROCESSES and not (self.process == OWN_PROCESS and self.is_own):
+            raise Error(f"Unknown process {self.process!r}. Choose from: {' '.join(PROCESSES)}.")
         if self.shower not in get_args(Shower):
             raise Error(f"Unknown shower {self.shower!r}. Choose pythia or herwig.")
-        if self.shower == "herwig" and not self.lhe and self.process not in HERWIG_PROCESSES:
+        if self.shower == "herwig" and not self.lhe and self.process not in HERWIG_LEAST_SHARES:
             raise Error(f"Herwig makes only top and qcd here. Shower {self.process} with Pythia.")
         if self.lhe and (needed := self.lhe.matching.shower) not in (None, self.shower):
             raise Error(
@@ -76,6 +89,7 @@ class Sample:
                 f"were made for. Give --shower {needed}."
             )
         self._check_units()
+        self._check_options()
         if self.pile_up is not None:
             self._set(pile_up=checked_pile_up(self.pile_up))
         if self.card is not None:
@@ -121,6 +135,30 @@ class Sample:
             evaluated_card=card, card_inputs=inputs, mergers=mergers, supplied_mergers=supplied
         )
 
+    def _check_options(self) -> None:
+        if self.hard_range not in get_args(HardRange):
+            raise Error(f"Unknown hard range {self.hard_range!r}. Choose wide or paper.")
+        if self.pythia and (self.lhe or self.shower != "pythia"):
+            raise Error(f"{self.pythia.path}: Pythia alone runs it. Leave out --lhe and --shower.")
+        is_wide = self.hard_range == "wide"
+        built_in = None if self.is_own else self.process
+        process, is_enriched = self.hard_process, bool(self.aim and self.aim.prongs)
+        can_enrich = self.is_prescaled and (self.pythia or (process and process.is_qcd))
+        for option, is_misplaced, suited in (
+            ("--b-quarks", self.b_quarks and built_in != "qcd", "toptag's own qcd"),
+            ("--mass", self.mass is not None and built_in != "zprime", "toptag's own zprime"),
+            ("--flat", self.flat and not self.hard_pt, "a scattering that toptag samples by pT"),
+            ("--flat", self.flat and self.shower == "herwig" and not is_wide, "Herwig's wide range"),
+            ("--enrich", is_enriched and not can_enrich, "Pythia's QCD jets in a --pt window"),
+        ):
+            if is_misplaced:
+                raise Error(f"{option} suits only {suited}. Leave it out.")
+        if self.mass is not None and not LEAST_ZPRIME_MASS <= self.mass < 1000 * self.energy:
+            raise Error(
+                f"A Z' of {self.mass:g} GeV cannot be made, or cannot decay to tops. "
+                f"Give {LEAST_ZPRIME_MASS:g} to {1000 * self.energy:g}, in GeV."
+            )
+
     def _check_units(self) -> None:
         if not 0 < self.energy <= MAX_ENERGY:
             raise Error(
@@ -146,14 +184,64 @@ class Sample:
         return sum(merger.mean for merger in self.mergers)
 
     @property
-    def label(self) -> str:
-        """For `extract`: all but tops is background."""
-        return "top" if self.process == "top" else "qcd"
+    def is_own(self) -> bool:
+        """Whether a file of the user's decides the process."""
+        return bool(self.lhe or self.pythia)
 
     @property
-    def hard_pt(self) -> Window:
-        assert self.pt
-        return self.pt[0] * HARD_RANGE_FACTORS[0], self.pt[1] * HARD_RANGE_FACTORS[1]
+    def hard_process(self) -> HardProcess | None:
+        return None if self.is_own else PROCESSES[self.process]
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether its events can hold heavy particles. Herwig can split a gluon into tops."""
+        return not (self.hard_process and self.hard_process.is_qcd and self.shower == "pythia")
+
+    @property
+    def label(self) -> str:
+        """For `extract`: all but hadronic tops is background."""
+        return "top" if self.process in PROCESSES and PROCESSES[self.process].is_top else "qcd"
+
+    @property
+    def limits_radiation(self) -> bool:
+        """Whether no emission beside heavy particles may be harder than their scattering.
+
+        Soft ones that recoil against a hard jet are costly to make, and teach a tagger nothing new.
+        In a flat sample of bosons, they would outweigh all other events.
+        """
+        if not (self.is_prescaled and self.hard_range == "wide" and self.hard_process):
+            return False
+        is_wanted = (self.aim and self.aim.is_for_training) or (self.flat and self.process in BOSONS)
+        return bool(is_wanted and self.hard_process.lift is OF_HEAVY_PARTICLES)
+
+    @property
+    def lift(self) -> Lift | None:
+        if not (self.hard_process and self.hard_process.lift):
+            return None
+        if self.aim and self.aim.prongs:
+            return OF_ENRICHED_QCD
+        return OF_QCD if self.limits_radiation else self.hard_process.lift
+
+    @property
+    def hard_pt(self) -> Window | None:
+        """The pT range of the hard process, if toptag sets one."""
+        if not (self.pt and (lift := self.lift)):
+            return None
+        if self.hard_range == "paper":
+            return self.pt[0] * PAPER_RANGE_FACTORS[0], self.pt[1] * PAPER_RANGE_FACTORS[1]
+        least = HERWIG_LEAST_SHARES[self.process] if self.shower == "herwig" else lift.least
+        return least * self.pt[0], self.energy * 500
+
+    @property
+    def is_weighted(self) -> bool:
+        """By toptag, for its window."""
+        return self.is_prescaled or bool(self.hard_pt and self.hard_range == "wide")
+
+    @property
+    def is_prescaled(self) -> bool:
+        """Whether events are abandoned during the shower."""
+        is_wanted = self.hard_range == "wide" or self.aim
+        return bool(is_wanted and self.pt and self.shower == "pythia" and not self.lhe)
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,14 @@ STOCK_MAX_ETA = 5.2
 class Made:
     events: int
     xsec: float
+    sum_of_weights: float
+
+    @classmethod
+    def merged(cls, parts: Sequence["Made"]) -> "Made":
+        """Each part's weights over its cross section are its luminosity, and those add up."""
+        weights = sum(part.sum_of_weights for part in parts)
+        luminosity = sum(part.sum_of_weights / part.xsec for part in parts)
+        return cls(sum(part.events for part in parts), weights / luminosity, weights)
 
 
 @dataclass(frozen=True)
@@ -37,8 +45,13 @@ class ShardJob:
     shard: Shard
     folder: Path
     programs: Programs
-    compression: int = ZLIB
+    is_for_jets_alone: bool = False
+    """Whether the events are deleted once their jets are extracted."""
     advance: Callable[[int], None] = lambda _: None
+
+    @property
+    def compression(self) -> int:
+        return LZ4 if self.is_for_jets_alone else ZLIB
 
     @contextmanager
     def detector(self) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The study card: a TOML file, checked whole before any work starts."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -18,14 +18,19 @@ from toptag._base import (
     DEFAULT_RADIUS,
     Error,
 )
-from toptag.arguments import Process
-from toptag.simulation.sample import DEFAULT_ENERGY, Sample
+from toptag.arguments import HardRange, Process
+from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.simulation.prescale import TOP_PRONGS, Aim
+from toptag.simulation.processes import PROCESSES
+from toptag.simulation.pythia_file import PythiaFile
+from toptag.simulation.sample import DEFAULT_ENERGY, OWN_PROCESS, Sample
 from toptag.studies.card_values import (
     Count,
     File,
     Files,
     FolderName,
     Integer,
+    Label,
     OneOrMore,
     PileUp,
     Radius,
@@ -72,28 +77,55 @@ class Classes(Section):
 class MixturePart(Section):
     """One kind of events among those that taggers for many kinds of file train on."""
 
-    process: Process
+    process: Process | None = None
+    pythia: File | None = None
     jets: Count
+    chosen_label: Label | None = Field(None, alias="label")
+    mass: PositiveFloat | None = None
     detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
     mpi: bool = False
     pile_up: PileUp = 0
+    prongs: Literal[0, 2, 3] | None = None
+    """What its QCD jets are enriched in, where that is not as the card's simulation says."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if bool(self.process) == bool(self.pythia) or (self.pythia and not self.chosen_label):
+            raise ValueError("give either 'process', or 'pythia' and 'label'.")
+        return self
+
+    @property
+    def label(self) -> str:
+        is_top = self.process and PROCESSES[self.process].is_top
+        return self.chosen_label or (SIGNAL if is_top else BACKGROUND)
 
     @property
     def name(self) -> str:
-        pile_up = f" pile-up {self.pile_up:g}" * bool(self.pile_up)
-        return f"mixture {self.process} {self.detector}{' MPI' * self.mpi}{pile_up}"
+        details = {"pile-up": self.pile_up, "mass": self.mass, "prongs": self.prongs}
+        more = "".join(f" {key} {value:g}" for key, value in details.items() if value)
+        more += f" as {self.chosen_label}" * bool(self.chosen_label)
+        source = self.pythia.name if self.pythia else self.process
+        return f"mixture {source} {self.detector}{' MPI' * self.mpi}{more}"
 
-    def sample(self, pt: tuple[float, float], energy: float) -> Sample:
-        stock = None if self.detector == "toptag" else self.detector
+    def sample(
+        self, pt: tuple[float, float], radii: Sequence[float], simulation: "Simulation"
+    ) -> Sample:
+        own = self.pythia and PythiaFile.read(self.pythia)
+        _, mpi = own.collider(simulation.energy, self.mpi) if own else (None, self.mpi)
         return Sample(
-            self.process,
+            self.process or OWN_PROCESS,
             pt,
             None,
-            self.mpi,
-            energy,
-            stock_detector=stock,
-            flat=True,
+            mpi,
+            simulation.energy,
+            stock_detector=None if self.detector == "toptag" else self.detector,
+            flat=bool(self.process and PROCESSES[self.process].lift),
             pile_up=self.pile_up,
+            hard_range=simulation.hard_range,
+            aim=simulation.aim(self.process, radii, False, "train", self.prongs),
+            b_quarks=simulation.b_quarks and self.process == "qcd",
+            mass=self.mass,
+            pythia=own,
         )
 
 
@@ -190,9 +222,41 @@ class Simulation(Section):
     pile_up: PileUp | None = None
     card: File | None = None
     shard_events: Annotated[Integer, Field(ge=100)] = 5000
+    hard_range: HardRange = "wide"
+    enrich: bool | None = None
+    """By default, all but the paper's range is."""
+    b_quarks: bool = False
 
-    def sample(self, process: str, pt: tuple[float, float], shower: str = "pythia") -> Sample:
-        return Sample(process, pt, self.card, self.mpi, self.energy, shower, pile_up=self.pile_up)
+    def aim(
+        self, process: str | None, radii: Sequence[float], leading: bool, role: str, prongs: int | None = None
+    ) -> Aim | None:
+        is_wide = self.hard_range == "wide"
+        enrich = is_wide if self.enrich is None else self.enrich
+        if prongs is None:
+            prongs = TOP_PRONGS * bool(enrich and process and PROCESSES[process].is_qcd)
+        aim = Aim(tuple(radii), leading, prongs, role == "train")
+        return aim if enrich or is_wide or prongs else None
+
+    def sample(self, process: str, jets: Bin, role: str) -> Sample:
+        shower = "herwig" if role == "herwig" else "pythia"
+        return Sample(
+            process,
+            jets.pt,
+            self.card,
+            self.mpi,
+            self.energy,
+            shower,
+            pile_up=self.pile_up,
+            hard_range=self.hard_range,
+            aim=self.aim(process, [jets.radius], jets.leading, role) if shower == "pythia" else None,
+            b_quarks=self.b_quarks and process == "qcd",
+        )
+
+    def tops(self, pt: tuple[float, float]) -> Sample:
+        """Unweighted, to be counted."""
+        return Sample(
+            "top", pt, self.card, self.mpi, self.energy, pile_up=self.pile_up, hard_range="paper"
+        )
 
 
 class TruthScan(Section):
@@ -259,7 +323,7 @@ class Card(Section):
             )
         if len({part.name for part in self.mixture}) < len(self.mixture):
             raise ValueError("two parts of the mixture differ only in 'jets'. Merge them.")
-        if len({part.process == "top" for part in self.mixture}) == 1:
+        if self.mixture and not {SIGNAL, BACKGROUND} <= {part.label for part in self.mixture}:
             raise ValueError("the mixture needs both top jets and a background.")
 
 

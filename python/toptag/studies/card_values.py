@@ -22,6 +22,7 @@ from toptag._base import (
     default_tagger,
 )
 from toptag.arguments import checked_window, expand_paths
+from toptag.formats.classes import CLASSES
 from toptag.simulation.sample import checked_pile_up
 from toptag.taggers.variants import variant_named
 
@@ -88,6 +89,12 @@ def _windows(value: Any) -> list[Any]:
     return [values] if values and not isinstance(values[0], list) else values
 
 
+def _label(name: str) -> str:
+    if name not in CLASSES:
+        raise ValueError(f"unknown label {name!r}. Choose from: {' '.join(CLASSES)}.")
+    return name
+
+
 def _pair(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
@@ -109,6 +116,7 @@ PileUp = Annotated[float, BeforeValidator(_as_value_error(lambda mean, _: checke
 TaggerName = Annotated[
     str, AfterValidator(_as_value_error(lambda name, _: variant_named(name).name))
 ]
+Label = Annotated[str, AfterValidator(_label)]
 FolderName = Annotated[str, Field(pattern=r"^\w[\w+.-]*$")]
 TaggerFolder = Annotated[Path, BeforeValidator(_as_value_error(_tagger))]
 Files = Annotated[tuple[Path, ...], BeforeValidator(_as_value_error(_matching))]

@@ -15,6 +15,10 @@ MPI_FACTOR = 3
 SECONDS_PER_COLLISION = 0.0008
 SCRATCH_BYTES_PER_COLLISION = 8000
 FLAT_YIELD = 1.8
+# Of weighted events, about this share has a jet above the window's start.
+PRESCALED_SHARE, HERWIG_SHARE = 0.5, 0.17
+# The abandoned events add this much to the time of each that is kept.
+PRESCALE_FACTOR = 1.5
 BYTES_PER_JET = 1250
 SCRATCH_BYTES_PER_EVENT = {
     "pythia": {"top": 90_000, "qcd": 30_000},
@@ -42,10 +46,15 @@ class Cost:
 def usual_yield(sample: Sample, leading: bool) -> float:
     """Jets or tops in the window for each event, in a spectrum that falls as pT^-5."""
     assert sample.pt
-    if sample.flat:
+    if sample.flat or not sample.hard_pt:
         return FLAT_YIELD
     low, high = sample.pt
-    share = (low / sample.hard_pt[0]) ** -5 * (1 - (high / low) ** -5)
+    if sample.is_prescaled:
+        share = PRESCALED_SHARE * (1 - (high / low) ** -5) ** 0.5
+    elif sample.is_weighted:
+        share = HERWIG_SHARE * (1 - (high / low) ** -5)
+    else:
+        share = (low / sample.hard_pt[0]) ** -5 * (1 - (high / low) ** -5)
     return float(share * (1.1 if leading else 1.7))
 
 
@@ -56,6 +65,7 @@ def simulation(
     each = busy * (
         SECONDS_PER_EVENT[sample.shower][sample.label] + max(radii, 1) * SECONDS_PER_EXTRACTION
     )
+    each *= PRESCALE_FACTOR if sample.is_prescaled else 1
     each += sample.mean_pile_up * SECONDS_PER_COLLISION
     seconds = left * (SECONDS_TO_START[sample.shower] + events * each)
     scratch = busy * events * SCRATCH_BYTES_PER_EVENT[sample.shower][sample.label]

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -14,7 +14,7 @@ from toptag.simulation.detector import card_files
 from toptag.simulation.generation import record_generation, simulate
 from toptag.simulation.programs import Programs
 from toptag.simulation.sample import MAX_SHARDS, SEED_COUNT, Sample, Shard, shard_seed
-from toptag.simulation.shard import EVENTS_FILE, LZ4, ShardJob
+from toptag.simulation.shard import EVENTS_FILE, ShardJob
 from toptag.studies import costs
 from toptag.studies.card import Slice
 from toptag.studies.extractions import JETS_FILE, Counts, Extraction, RadiusScan, Selection
@@ -47,7 +47,7 @@ def run_shard(
 ) -> None:
     # The events lie beside the step's folder, in scratch space that goes when the step ends.
     with new_folder(path) as folder, Programs() as programs:
-        made = simulate(ShardJob(sample, shard, folder.parent, programs, LZ4))
+        made = simulate(ShardJob(sample, shard, folder.parent, programs, is_for_jets_alone=True))
         record_generation(folder.parent / EVENTS_FILE, sample, seed, made)
         counts = extraction([folder.parent / EVENTS_FILE], folder)
         (folder / COUNTS_FILE).write_text(json.dumps(counts))
@@ -78,9 +78,11 @@ class Simulated:
         truth = ["quarks before recoil"] * (sample.shower == "herwig" and sample.label == SIGNAL)
         is_set = sample.supplied_mergers or (sample.mergers and sample.pile_up is not None)
         pile_up = ["pile-up", sample.mean_pile_up] if is_set else []
+        own = [sample.b_quarks, sample.mass, sample.pythia and sample.pythia.digest]
+        weighted = [own] * any(own) + [[sample.pt, sample.aim and asdict(sample.aim)]] * sample.is_weighted
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up,
+            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up, *weighted,
         )  # fmt: skip
         self.steps()
 

@@ -11,8 +11,11 @@ from pathlib import Path
 from filelock import SoftFileLease, Timeout
 
 from toptag._base import Error
+from toptag.arguments import HardRange
 
-STUDY_FORMAT = 1
+STUDY_FORMAT = 2
+# By format. A stored study goes on with the samples that it has.
+DEFAULT_HARD_RANGES: dict[int, HardRange] = {1: "paper", 2: "wide"}
 MARKER_FILE = "study.json"
 LOCK_FILE = ".study.lock"
 SCRATCH_MARK = ".toptag-partial-"
@@ -23,15 +26,20 @@ LEASE_SECONDS = 60.0
 ABANDONED_SECONDS = 24 * 3600
 
 
-def check_study_folder(folder: Path) -> None:
+def default_hard_range(folder: Path) -> HardRange:
+    """That of the study's samples, unless its card names one. Refuses a folder that is no study."""
     marker = folder / MARKER_FILE
     if marker.is_file():
-        if marker.read_text().strip() not in ("", json.dumps({"format": STUDY_FORMAT})):
-            raise Error(
-                f"{folder}: the study has a format that this toptag does not know. Upgrade toptag."
-            )
-    elif folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        text = marker.read_text().strip() or json.dumps({"format": STUDY_FORMAT})
+        for number, hard_range in DEFAULT_HARD_RANGES.items():
+            if text == json.dumps({"format": number}):
+                return hard_range
+        raise Error(
+            f"{folder}: the study has a format that this toptag does not know. Upgrade toptag."
+        )
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise Error(f"{folder}: already exists, and is not a study. Choose another output name.")
+    return DEFAULT_HARD_RANGES[STUDY_FORMAT]
 
 
 @contextmanager

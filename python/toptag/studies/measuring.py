@@ -36,7 +36,7 @@ class MeasuredBin:
 
 
 def _is_paper_s(simulation: Simulation) -> bool:
-    is_changed = simulation.mpi or simulation.pile_up or simulation.card
+    is_changed = simulation.mpi or simulation.pile_up or simulation.card or simulation.b_quarks
     return simulation.energy == DEFAULT_ENERGY and not is_changed
 
 

@@ -85,7 +85,7 @@ class StudyPlan:
             for pt in scan.bins:
                 name = f"{pt[0]:g}-{pt[1]:g} truth scan"
                 self.scans[pt] = self._simulated(
-                    name, card.simulation.sample("top", pt), RadiusScan(pt, scan.radii), scan.tops
+                    name, card.simulation.tops(pt), RadiusScan(pt, scan.radii), scan.tops
                 )
         seeds = [dataset.seed for dataset in self.datasets() if isinstance(dataset, Simulated)]
         if len(set(seeds)) < len(seeds):
@@ -108,10 +108,9 @@ class StudyPlan:
     def _plan_mixture(self) -> Iterator[Dataset]:
         users = [settings for settings in self.card.bins if settings.mixture]
         for part in self.card.mixture:
-            sample = part.sample(users[0].pt, self.card.simulation.energy)
-            extraction = EveryRadius(
-                sample.label, users[0].pt, list(dict.fromkeys(each.radius for each in users))
-            )
+            pt, radii = users[0].pt, list(dict.fromkeys(each.radius for each in users))
+            sample = part.sample(pt, radii, self.card.simulation)
+            extraction = EveryRadius(part.label, pt, radii)
             yield self._simulated(part.name, sample, extraction, part.jets)
 
     def _datasets(self, settings: Bin, role: str, classes: Classes) -> Iterator[Dataset]:
@@ -119,8 +118,7 @@ class StudyPlan:
             name = f"{settings.name} {role} {label}"
             selection = Selection(label, settings.pt, settings.radius, settings.leading)
             if request.jets:
-                shower = "herwig" if role == "herwig" else "pythia"
-                sample = self.card.simulation.sample(label, settings.pt, shower)
+                sample = self.card.simulation.sample(label, settings, role)
                 yield self._simulated(name, sample, selection, request.jets)
             else:
                 yield Supplied(name, self.steps_folder, request.slices, selection)

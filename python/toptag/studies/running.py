@@ -5,6 +5,7 @@ import shutil
 import signal
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,7 +14,8 @@ from toptag.arguments import PathLike
 from toptag.progress import progress_bar
 from toptag.studies.card import read_card
 from toptag.studies.costs import Cost
-from toptag.studies.folder import check_study_folder, claim_study_folder
+from toptag.studies.datasets import Simulated
+from toptag.studies.folder import claim_study_folder, default_hard_range
 from toptag.studies.measuring import measure_bin, measure_truth
 from toptag.studies.plan import StudyPlan
 from toptag.studies.publishing import publish
@@ -78,9 +80,20 @@ def _draft_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _plan(card: PathLike, output: PathLike) -> StudyPlan:
-    plan = StudyPlan(read_card(Path(card)), Path(output))
-    check_study_folder(Path(output))
+def _plan(path: PathLike, output: PathLike) -> StudyPlan:
+    card, hard_range = read_card(Path(path)), default_hard_range(Path(output))
+    is_open = "hard_range" not in card.simulation.model_fields_set
+    if is_stored_range := is_open and hard_range != card.simulation.hard_range:
+        simulation = card.simulation.model_copy(update={"hard_range": hard_range})
+        card = card.model_copy(update={"simulation": simulation})
+    plan = StudyPlan(card, Path(output))
+    if is_stored_range and any(isinstance(each, Simulated) for each in plan.datasets()):
+        warnings.warn(
+            f"{output}: this study keeps the paper's hard range, with which it was begun, and so "
+            "lacks the jets that radiation lifts from below it. Put hard_range = \"wide\" under "
+            '[simulation] to simulate it anew, or "paper" to keep it.',
+            stacklevel=3,
+        )
     return plan
 
 

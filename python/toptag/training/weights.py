@@ -8,11 +8,15 @@ JETS_PER_BIN = 100
 MAX_BINS = 50
 
 
-def training_weights(pt: Column, targets: Targets, event_weights: Floats) -> Floats:
+def training_weights(
+    pt: Column, targets: Targets, event_weights: Floats, samples: Column | None = None
+) -> Floats:
     """Weights of mean 1 under which pT says nothing about the class, which `targets` numbers.
 
-    Event weights count by their size, because a negative one would reward a wrong answer. A pT bin
-    is weighted by the precision with which it compares the classes, so not at all if one is absent.
+    Event weights count by their size, because a negative one would reward a wrong answer. Those of
+    different `samples` cannot be compared, so at each pT a sample counts by its number of jets.
+    A pT bin is weighted by the precision with which it compares the classes, so not at all if one
+    is absent.
     """
     counts = np.bincount(targets)
     classes = len(counts)
@@ -20,16 +24,20 @@ def training_weights(pt: Column, targets: Targets, event_weights: Floats) -> Flo
     # Each class's own quantiles, so that a rarer one is resolved as well.
     steps = np.linspace(0, 1, bin_count // classes + 1)[1:-1]
     edges = np.unique([np.quantile(pt[targets == place], steps) for place in range(classes)])
-    cells = classes * np.searchsorted(edges, pt, side="right") + targets
+    cells = (classes * np.searchsorted(edges, pt, side="right") + targets).astype(np.int32)
+    cell_count = classes * (len(edges) + 1)
 
-    sizes = np.abs(event_weights)
-    sums, squares = (
-        np.bincount(cells, sizes**power, minlength=classes * (len(edges) + 1)).reshape(-1, classes)
-        for power in (1, 2)
-    )
+    weights: Floats = np.abs(event_weights)
+    if samples is not None:
+        groups = cells + cell_count * samples.astype(np.int32)
+        totals = np.bincount(groups, weights)
+        weights *= (np.bincount(groups) / np.where(totals > 0, totals, 1))[groups]
+    sums = np.bincount(cells, weights, cell_count).reshape(-1, classes)
+    squares = np.bincount(cells, weights**2, cell_count).reshape(-1, classes)
     filled = (sums > 0).all(axis=1)
     scale = np.zeros_like(sums)
     precision = 1 / (squares[filled] / sums[filled] ** 2).sum(axis=1, keepdims=True)
     scale[filled] = precision / sums[filled]
-    weights: Floats = sizes * scale.ravel()[cells]
-    return weights / weights.mean() if weights.any() else weights
+    weights *= scale.ravel()[cells]
+    weights /= weights.mean() or 1
+    return weights

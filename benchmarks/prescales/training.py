@@ -1,0 +1,83 @@
+"""The CPU time to simulate a training set on which swift reaches a given validation loss.
+
+Half of each set's time goes to tops. All networks are judged on the same fresh, truly weighted jets.
+"""
+
+import statistics
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import toptag
+from benchmarks import samples
+from benchmarks.prescales.shards import Shards, study_sample
+from toptag._base import SPLITS
+from toptag.cli.terminal import show
+from toptag.jets.pool import Pool
+from toptag.report.table import Table
+from toptag.training.examples import Examples
+from toptag.training.task import Task
+
+# CPU seconds of the largest set for each hard range, and the shares of it that are trained on.
+LARGEST = {"paper": 800, "wide": 400}
+SHARES = (0.25, 0.5, 1)
+VALIDATION_SECONDS = 240
+SEEDS = range(3)
+SHARD_EVENTS = 3000
+
+
+def both_classes(role: str, hard_range: str, seconds: float, folder: Path) -> list[Shards]:
+    made = (study_sample(each, samples.WINDOW, role, hard_range=hard_range) for each in ("top", "qcd"))
+    return [Shards.of(sample, seconds / 2, folder, SHARD_EVENTS) for sample in made]
+
+
+def loss_of(tagger: toptag.Tagger, validation: Examples) -> float:
+    top = tagger.network_scores(validation.pool, threads=1)[:, 0].astype(np.float64)
+    right = np.where(validation.targets > 0, top, 1 - top)
+    return float(np.average(-np.log(right.clip(1e-7)), weights=validation.weights))
+
+
+def main() -> None:
+    rows, curves = [], {}
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        fresh = both_classes("test", "wide", VALIDATION_SECONDS, folder)
+        pool = Pool.open([jets for shards in fresh for jets in shards.jets])
+        validation = Examples.of(Task(), pool, SPLITS, 1, None)
+        for hard_range, seconds in LARGEST.items():
+            classes, points = both_classes("train", hard_range, seconds, folder), []
+            for share in SHARES:
+                parts = [shards.first(share) for shards in classes]
+                files, losses = [jets for part in parts for jets in part.jets], []
+                for seed in SEEDS:
+                    output = folder / f"{hard_range}-{share}-{seed}"
+                    tagger = toptag.train(
+                        "swift", files, output=output, all_splits=True, seed=seed, threads=1
+                    )
+                    losses.append(loss_of(tagger, validation))
+                spent, mean = sum(part.seconds for part in parts), statistics.mean(losses)
+                counts = tagger.manifest.provenance["network"]
+                error = statistics.stdev(losses) / len(losses) ** 0.5
+                rows.append(
+                    [
+                        "unweighted" if hard_range == "paper" else "enriched",
+                        f"{spent:,.0f}",
+                        f"{counts['top']:,} / {counts['qcd']:,}",
+                        f"{mean:.4f} ± {error:.4f}",
+                    ]
+                )
+                points.append((spent, mean))
+            curves[hard_range] = np.log(points)
+    # Two lines of one slope, in the logarithms of the loss and the time.
+    old, new = curves.values()
+    centred = np.concatenate([curve - curve.mean(axis=0) for curve in (old, new)])
+    slope = np.polyfit(*centred.T, 1)[0]  # type: ignore[call-overload]
+    later, higher = old.mean(axis=0) - new.mean(axis=0)
+    note = f"For the same loss, the time falls by a factor of {np.exp(later - higher / slope):.1f}."
+    header = ["", "CPU seconds", "top / QCD jets", "validation loss"]
+    show(Table("swift on leading jets of 550-650 GeV", header, rows, note))
+
+
+if __name__ == "__main__":
+    main()
