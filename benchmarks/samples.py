@@ -22,7 +22,9 @@ def events(label: str, count: int | None = None, seed: int = 900) -> Path:
         unwanted = "add Branch Delphes/allParticles" if label == "qcd" else "\0"
         card = FOLDER / f"{label}.tcl"
         card.write_text("\n".join(line for line in lines if unwanted not in line))
-        toptag.generate(label, pt=WINDOW, events=count, seed=seed, card=card, hard_range="paper", output=path)
+        toptag.generate(
+            label, pt=WINDOW, events=count, seed=seed, card=card, hard_range="paper", output=path
+        )
     return path
 
 

@@ -26,7 +26,9 @@ Job = tuple[str, list[object]]
 def simulated(label: str, events: int) -> Path:
     path = samples.FOLDER / f"{label}_{events}_lean.root"
     if not path.exists():
-        toptag.generate(label, pt=samples.WINDOW, events=events, seed=events, hard_range="paper", output=path)
+        toptag.generate(
+            label, pt=samples.WINDOW, events=events, seed=events, hard_range="paper", output=path
+        )
     return path
 
 

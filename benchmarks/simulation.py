@@ -43,7 +43,9 @@ def stock(label: str, folder: Path) -> int:
 
 def study_shard(label: str, folder: Path) -> int:
     selection = Selection(label, samples.WINDOW, 0.8, leading=False)
-    run_shard(Sample(label, samples.WINDOW, hard_range="paper"), SHARD, 0, selection, folder / "shard")
+    run_shard(
+        Sample(label, samples.WINDOW, hard_range="paper"), SHARD, 0, selection, folder / "shard"
+    )
     return len(toptag.Jets(folder / "shard" / JETS_FILE))
 
 

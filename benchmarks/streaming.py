@@ -61,7 +61,13 @@ def main() -> None:
             jets = sum(toptag.load(folder / "tagger").manifest.provenance["network"].values())
         rate = jets * epochs / run.seconds
         rows.append(
-            [f"{jets:,}", str(epochs), f"{run.seconds:,.0f}", f"{rate:,.0f}", f"{run.megabytes:,.0f}"]
+            [
+                f"{jets:,}",
+                str(epochs),
+                f"{run.seconds:,.0f}",
+                f"{rate:,.0f}",
+                f"{run.megabytes:,.0f}",
+            ]
         )
     header = ["jets", "epochs", "seconds", "draws a second", "peak MB"]
     show(Table("toptag train swift, on one core", header, rows))

@@ -36,7 +36,12 @@ SETTINGS = {
 def source(name: str, process: str) -> Simulated:
     setting = SETTINGS[name]
     sample = Sample(
-        process, WINDOW, mpi=setting.mpi, stock_detector=setting.stock_detector, flat=True, hard_range="paper"
+        process,
+        WINDOW,
+        mpi=setting.mpi,
+        stock_detector=setting.stock_detector,
+        flat=True,
+        hard_range="paper",
     )
     extraction = EveryRadius(sample.label, WINDOW, list(SHIPPED_TAGGERS.values()))
     stream = digest("model card", name, process)

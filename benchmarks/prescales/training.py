@@ -28,7 +28,9 @@ SHARD_EVENTS = 3000
 
 
 def both_classes(role: str, hard_range: str, seconds: float, folder: Path) -> list[Shards]:
-    made = (study_sample(each, samples.WINDOW, role, hard_range=hard_range) for each in ("top", "qcd"))
+    made = (
+        study_sample(each, samples.WINDOW, role, hard_range=hard_range) for each in ("top", "qcd")
+    )
     return [Shards.of(sample, seconds / 2, folder, SHARD_EVENTS) for sample in made]
 
 

@@ -8,10 +8,12 @@ namespace toptag {
 namespace {
 
 constexpr int failures_in_a_row = 20;
+// Pythia's default. Its banner is left out, since it would crowd an error out of the log's end.
+constexpr const char* usual_settings_folder = "../share/Pythia8/xmldoc";
 
 }  // namespace
 
-Generator::Generator(const char* commands) {
+Generator::Generator(const char* commands) : pythia_(usual_settings_folder, false) {
   Pythia8::Settings& settings = pythia_.settings;
   Chances::declare(settings);
   settings.addMode("Toptag:record", 0, true, true, 0, 2);

@@ -2,7 +2,7 @@
 
 format_1.tar.xz holds a few simulated events, their jet file, a stack and a CNN with their scores,
 and a finished study with its card. format_2.tar.xz has the same events, with a swift of three
-classes and a BDT, and a friend file in place of the study, whose format is still 1.
+classes and a BDT, a friend file, and a study of weighted events.
 """
 
 import json
@@ -48,10 +48,24 @@ def test_events_keep_their_keys_and_splits(stored, tmp_path):
     np.testing.assert_array_equal(old.in_split("validation"), old["key"] % 10 == 5)
 
 
-@pytest.mark.parametrize("stored", [Path(__file__).with_name("format_1.tar.xz")], indirect=True)
+@pytest.mark.filterwarnings("ignore:.*keeps the paper's hard range")
 def test_a_study_finds_its_steps(stored):
     steps = toptag.plan_study(stored / "card.toml", output=stored / "study")
     assert [step.left for step in steps] == [0] * 3
+
+
+@pytest.mark.parametrize("stored", [Path(__file__).with_name("format_1.tar.xz")], indirect=True)
+def test_a_study_of_format_1_keeps_its_hard_range_until_the_card_names_one(stored):
+    def left(line):
+        text = (stored / "card.toml").read_text().replace("[simulation]", f"[simulation]\n{line}")
+        (stored / "changed.toml").write_text(text)
+        steps = toptag.plan_study(stored / "changed.toml", output=stored / "study")
+        return [step.left > 0 for step in steps]
+
+    with pytest.warns(match="keeps the paper's hard range"):
+        assert not any(left(""))
+    assert not any(left('hard_range = "paper"'))
+    assert left('hard_range = "wide"') == [True, True, False]
 
 
 def test_swift_s_inputs_stay_as_stored_networks_learnt_them(stored):

@@ -97,3 +97,37 @@ def test_intervals_cover_the_truth(weighting):
             covered[name] += estimate.low <= truths[name] <= estimate.high
     for name, count in covered.items():
         assert 0.61 < count / 400 < 0.82, name
+
+
+def coverage(draw, truth, cut):
+    """With the median relative half-width."""
+    found = [draw().rate(cut) for _ in range(300)]
+    covered = np.mean([each.low <= truth <= each.high for each in found])
+    return covered, np.median([(each.high - each.low) / 2 / truth for each in found])
+
+
+def test_an_enriched_sample_keeps_its_coverage_and_shows_its_precision():
+    """Showers are kept or reused by a noisy guess at their score, as `generate --enrich` does."""
+    random, cut = np.random.default_rng(6), stats.norm.isf(1e-3)
+
+    def draw():
+        showers = random.normal(0, 0.9, 30_000)
+        deserved = np.clip(10 * np.exp(2.5 * (showers - 2.5)), 0.02, 10)
+        copies = np.where(deserved < 1, random.random(len(showers)) < deserved, deserved.round())
+        keys = np.repeat(np.arange(len(showers)), copies.astype(int))
+        scores = showers[keys] + random.normal(0, np.sqrt(1 - 0.9**2), len(keys))
+        weights = 1 / np.where(deserved < 1, deserved, copies)[keys]
+        return sample(scores, weights, keys.astype(np.uint64))
+
+    covered, width = coverage(draw, 1e-3, cut)
+    assert 0.65 < covered < 0.93
+    assert draw().effective_size < 1000
+    assert width < 0.25
+
+
+def test_a_heavy_slice_without_a_passing_jet_still_widens_the_interval():
+    random, weights = np.random.default_rng(7), np.repeat([100.0, 1.0], [100, 10_000])
+    covered, _ = coverage(
+        lambda: sample(random.normal(0, 1, len(weights)), weights), 1e-3, stats.norm.isf(1e-3)
+    )
+    assert covered > 0.68

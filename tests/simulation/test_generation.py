@@ -39,6 +39,7 @@ def test_the_recorded_seed_repeats_the_events_on_any_core_count(tmp_path):
 
 def test_the_samples_are_the_defined_ones(events):
     needed = {"Event", "Tower", "EFlowTrack", "EFlowPhoton", "EFlowNeutralHadron", "Jet"}
+    needed |= {"Electron", "Muon", "MissingET"}
     for label, path in events.items():
         branches = {entry.split()[0] for entry in toptag.info(path)["branches"]}
         assert branches == needed | ({"Particle"} if label == "top" else set())

@@ -24,9 +24,15 @@ def leaves(path, names):
 def test_our_program_makes_the_events_of_delphes_pythia8(tmp_path):
     card = stock_card("ATLAS")
     ours = toptag.generate(
-        "top", pt=(550, 650), events=40, seed=4, card=card, output=tmp_path / "ours.root"
+        "top",
+        pt=(550, 650),
+        events=40,
+        seed=4,
+        card=card,
+        hard_range="paper",
+        output=tmp_path / "ours.root",
     )
-    sample, [shard] = Sample("top", (550, 650), card), plan_shards(40, 4)
+    sample, [shard] = Sample("top", (550, 650), card, hard_range="paper"), plan_shards(40, 4)
     (tmp_path / "commands").write_text(pythia.commands(sample, shard))
     stock = ["DelphesPythia8", write_card(sample, shard.seed, tmp_path), "commands", "stock.root"]
     subprocess.run(stock, cwd=tmp_path, check=True, capture_output=True)
@@ -72,7 +78,13 @@ def test_the_default_card_changes_only_the_small_jets(tmp_path):
 @pytest.mark.parametrize("process", ["top", "qcd"])
 def test_herwig(events, tmp_path, process):
     made = toptag.generate(
-        process, pt=(550, 650), events=160, seed=1, shower="herwig", output=tmp_path / "e.root"
+        process,
+        pt=(550, 650),
+        events=160,
+        seed=1,
+        shower="herwig",
+        hard_range="paper",
+        output=tmp_path / "e.root",
     )
     assert made.count == len(set(leaves(made.path, ["Event.X1"])[0])) == 160
     assert made.xsec == pytest.approx(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/jet_columns.hpp"
+#include "formats/object_names.hpp"
 
 namespace toptag {
 
@@ -42,6 +43,7 @@ bool is_read_by_jobs(const LeafSpec& leaf) {
     return std::ranges::contains(members, leaf.member);
   };
   if (leaf.branch.name == branches::event.name) return is_one_of({"Number", "Weight"});
+  if (leaf.branch.name == shared_shower_branch) return leaf.member == "Number";
   const auto can_be = [&](std::string_view name) {
     return leaf.branch.class_name == name || leaf.branch.class_name.empty();
   };

@@ -2,7 +2,6 @@
 
 #include <cstring>
 #include <fstream>
-#include <sstream>
 
 #include "formats/upgrade.hpp"
 #include "toptag/shipped.hpp"
@@ -12,9 +11,12 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string read_file(const fs::path& path) {
-  std::ostringstream content;
-  content << std::ifstream(path, std::ios::binary).rdbuf();
-  return std::move(content).str();
+  std::error_code failed;
+  const std::size_t size = fs::file_size(path, failed);
+  std::string content(failed ? 0 : size, '\0');
+  content.resize(
+      std::ifstream(path, std::ios::binary).read(content.data(), content.size()).gcount());
+  return content;
 }
 
 }  // namespace

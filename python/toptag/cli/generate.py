@@ -25,7 +25,8 @@ def generate(
     shower: Annotated[Shower, Option(help="Herwig is installed on first use.")] = "pythia",
     lhe: Annotated[Path | None, Option(help="Shower this LHE file, which may be gzipped.")] = None,
     pythia: Annotated[
-        Path | None, Option(metavar="FILE.cmnd", help="Take the process from these Pythia commands.")
+        Path | None,
+        Option(metavar="FILE.cmnd", help="Take the process from these Pythia commands."),
     ] = None,
     mass: Annotated[
         float | None, Option(metavar="GEV", help="The mass of the Z'.  [default: 2000]")
@@ -35,9 +36,13 @@ def generate(
     ] = False,
     hard_range: Annotated[
         HardRange,
-        Option(help="wide: weighted events with the true yield. paper: unweighted, and short of it."),
+        Option(
+            help="wide: weighted events with the true yield. paper: unweighted, and short of it."
+        ),
     ] = "wide",
-    flat: Annotated[bool, Option("--flat", help="Fill a wide window evenly, with weights.")] = False,
+    flat: Annotated[
+        bool, Option("--flat", help="Fill a wide window evenly, with weights.")
+    ] = False,
     enrich: Annotated[
         bool, Option("--enrich", help="Spend the events on QCD jets that look like tops.")
     ] = False,

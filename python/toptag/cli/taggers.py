@@ -49,8 +49,12 @@ def train(
             help="The peak learning rate.  [default: 0.001; swift 0.004; a quarter with --start]"
         ),
     ] = None,
-    seed: Annotated[int | None, Option(min=0, help="For a network's start and batches.  [default: 0]")] = None,
-    mixed_precision: Annotated[bool | None, Option(help="Use bfloat16 where it is faster, as is the default.")] = None,
+    seed: Annotated[
+        int | None, Option(min=0, help="For a network's start and batches.  [default: 0]")
+    ] = None,
+    mixed_precision: Annotated[
+        bool | None, Option(help="Use bfloat16 where it is faster, as is the default.")
+    ] = None,
     device: Annotated[
         str | None, Option(help="cpu or cuda.  [default: a GPU if there is one]")
     ] = None,

@@ -1,7 +1,8 @@
 """The events that taggers have learnt from, and how they are known again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,13 @@ from toptag.jets.table import Jets
 
 def _none() -> Keys:
     return np.empty(0, np.uint64)
+
+
+def _distinct(parts: Iterable[Keys]) -> Keys:
+    """Sorted. For millions of hashes, np.unique takes ten times the time and the memory."""
+    hashes = np.concatenate([_none(), *parts])
+    hashes.sort()
+    return hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
 
 
 def _among(ordered: Keys, hashes: Keys) -> Mask:
@@ -29,14 +37,9 @@ class Seen:
     """The sorted keys of their jets, which stay the same where an event gets another key."""
 
     @classmethod
-    def of(cls, jets: Jets) -> Self:
-        return cls(np.unique(jets["key"]), np.unique(jets.jet_keys()))
-
-    @classmethod
     def union(cls, parts: Iterable["Seen"]) -> Self:
-        parts = [cls(), *parts]
-        events, jets = zip(*((part.events, part.jets) for part in parts), strict=True)
-        return cls(np.unique(np.concatenate(events)), np.unique(np.concatenate(jets)))
+        parts = list(parts)
+        return cls(_distinct(part.events for part in parts), _distinct(part.jets for part in parts))
 
     def knows_events(self, jets: Jets) -> Mask:
         return _among(self.events, jets["key"])
@@ -45,6 +48,13 @@ class Seen:
         """Which of the jets are known, by their event or by themselves."""
         return self.knows_events(jets) | _among(self.jets, jets.jet_keys())
 
-    def write(self, folder: Path) -> None:
-        for name, hashes in ((EVENTS_FILE, self.events), (JETS_FILE, self.jets)):
-            (folder / name).write_bytes(hashes.astype("<u8").tobytes())
+    def write(self, folder: Path, further: Sequence[Jets] = (), splits: Sequence[str] = ()) -> None:
+        """Together with these `splits` of `further` jets. One file is built at a time."""
+        for name, own, hashes_of in (
+            (EVENTS_FILE, self.events, lambda jets: jets["key"]),
+            (JETS_FILE, self.jets, Jets.jet_keys),
+        ):
+            more = (hashes_of(jets)[jets.in_split(*splits)] for jets in further)
+            (folder / name).write_bytes(
+                _distinct(chain([own], more)).astype("<u8", copy=False).data
+            )

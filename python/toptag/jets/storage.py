@@ -46,7 +46,9 @@ def open_root_file(path: Path, name: Path | None = None) -> Any:
     try:
         return uproot.open(_ReopeningFile(path.absolute()), array_cache=None, use_threads=False)
     except Exception:
-        raise Error(f"{name or path}: not a ROOT file, or a damaged one. Copy or make it again.") from None
+        raise Error(
+            f"{name or path}: not a ROOT file, or a damaged one. Copy or make it again."
+        ) from None
 
 
 @lru_cache(OPEN_FILES)

@@ -289,7 +289,9 @@ class Jets:
 
     def rows_by_block(self) -> list[Indices]:
         """Its rows, in groups that are read together."""
-        starts = self._file.block_starts if self._file else np.arange(0, len(self), ARRAY_BLOCK_ROWS)
+        starts = (
+            self._file.block_starts if self._file else np.arange(0, len(self), ARRAY_BLOCK_ROWS)
+        )
         blocks = np.searchsorted(starts, self._file_rows, "right")
         order = np.argsort(blocks, kind="stable").astype(np.int32)
         return np.split(order, np.flatnonzero(np.diff(blocks[order])) + 1) if len(self) else []

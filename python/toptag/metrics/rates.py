@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 from scipy.special import betaincinv
 
-from toptag.arrays import Floats, Keys, Mask, Scores
+from toptag.arrays import Floats, Indices, Keys, Mask, Scores
 from toptag.metrics.estimate import TAIL, Estimate
 
 # Jets near a cut are the best-scoring ones: at least twice as many as pass it, and so many that they
 # would hold this number of the sample's heavier events, if those scored like the others.
-NEAR_FACTOR, NEAR_EVENTS = 2, 20
+NEAR_FACTOR, NEAR_EVENTS = 2, 5
+# So many jets show how often those of one event pass together.
+BEST_JETS = 20
 
 
 def clopper_pearson(share: float, size: float, tail: float = TAIL) -> tuple[float, float]:
@@ -19,6 +21,15 @@ def clopper_pearson(share: float, size: float, tail: float = TAIL) -> tuple[floa
     low = betaincinv(passed, failed + 1, tail) if passed > 0 else 0.0
     high = betaincinv(passed + 1, failed, 1 - tail) if failed > 0 else 1.0
     return float(low), float(high)
+
+
+def _earlier_in_event(values: Floats, events: Indices) -> Floats:
+    """For each jet, the sum of the values of those before it that are of its event."""
+    order = np.argsort(events, kind="stable")
+    before = np.cumsum(values[order]) - values[order]
+    sums = np.empty_like(values)
+    sums[order] = before - before[np.searchsorted(events[order], events[order])]
+    return sums
 
 
 class WeightedScores:
@@ -37,9 +48,12 @@ class WeightedScores:
         self._events = np.unique(keys[order], return_inverse=True)[1]
         self._event_shares = np.bincount(self._events, self.shares)
         self._descending = -self.scores
-        # Both only rise, also with negative weights.
-        self._sizes = np.cumsum(np.abs(self.shares))
-        self._squares = np.cumsum(np.abs(self.shares * self._event_shares[self._events]))
+        # Running sums over the best-scoring jets: of the shares, and of the jets' and events' squares.
+        sizes = np.abs(self.shares)
+        self._sizes, self._squares = np.cumsum(sizes), np.cumsum(sizes**2)
+        self._event_squares = np.cumsum(
+            sizes * (sizes + 2 * _earlier_in_event(sizes, self._events))
+        )
 
     def _set_shares(self, shares: Floats) -> None:
         self.shares = shares
@@ -70,17 +84,17 @@ class WeightedScores:
         """
         if self.is_empty:
             return 0.0
-        passing = self._sizes[count - 1] if (count := self.count_passing(cut)) else 0
-        last = np.searchsorted(
+        count, end = self.count_passing(cut), len(self.scores) - 1
+        passing = self._sizes[count - 1] if count else 0
+        near = np.searchsorted(
             self._sizes, max(NEAR_FACTOR * passing, NEAR_EVENTS / self.effective_size)
         )
-        if last >= len(self._sizes) - 1:
+        best = min(max(count, BEST_JETS), end)
+        if near >= end or not self._squares[best]:
             return self.effective_size
-        return float(
-            self.effective_size
-            * (self._sizes[last] / self._squares[last])
-            / (self._sizes[-1] / self._squares[-1])
-        )
+        # Jets of one event pass a loose cut together more often than a tight one.
+        together = self._event_squares[best] / self._squares[best]
+        return float(self._sizes[near] / (self._squares[near] * together * self._sizes[end]))
 
     def count_passing(self, cut: float) -> int:
         return int(np.searchsorted(self._descending, np.float32(-cut), side="right"))

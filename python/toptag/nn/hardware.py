@@ -26,7 +26,12 @@ def choose_device(name: str | None = None, index: int | None = None) -> torch.de
 def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
-    return instruction_set() == "avx512bf16"
+    # Without oneDNN's own kernels, Torch emulates the format, which is far slower than float32.
+    onednn = torch.backends.mkldnn
+    has_kernels = (
+        onednn.is_available() and onednn.enabled and torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+    return instruction_set() == "avx512bf16" and bool(has_kernels)
 
 
 def mixed_precision(device: torch.device, wanted: bool) -> torch.autocast:

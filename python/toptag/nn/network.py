@@ -37,8 +37,8 @@ class Network(nn.Module):
     recipe: ClassVar[Recipe]
     cpu_batch_size: ClassVar[int] = 64
     """For scoring in Torch."""
-    gains_from_cpu_bfloat16: ClassVar[bool] = True
-    """Whether it trains faster in mixed precision, on a processor that has bfloat16."""
+    least_bfloat16_batch: ClassVar[int] = 1
+    """On a CPU, mixed precision would slow the training of smaller batches."""
     stored_dtype: ClassVar[torch.dtype | None] = None
     """What its weights are rounded to when they are saved."""
 

@@ -65,6 +65,7 @@ class Swift(Network):
         importance_sampling=True,
     )
     stored_dtype = torch.float16
+    least_bfloat16_batch = 48  # On a Zen 5, 16 jets lose a sixth, and 64 gain as much.
 
     def __init__(self, kind: NetworkKind, classes: int) -> None:
         super().__init__(kind, classes)

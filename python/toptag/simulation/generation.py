@@ -75,8 +75,8 @@ def generate(
     (0.8) that look like tops or, with `prongs=2`, like bosons.
 
     A `card` is run as it is, with all the branches that it writes.
-    `pile_up` is the mean number of minimum-bias collisions to add to each event. Without it, a card
-    keeps its own pile-up, and the default detector has none.
+    `pile_up` is the mean number of minimum-bias collisions to add to each event, whose hard process
+    stays the same. Without it, a card keeps its own pile-up, and the default detector has none.
     The same arguments give the same events on any number of cores. Without `seed`, one is drawn
     and recorded in the file.
     """
@@ -84,6 +84,8 @@ def generate(
         raise Error("Name a process, or give an LHE file or a file of Pythia commands.")
     if not enrich and (radius, prongs) != (None, None):
         raise Error("--radius and --prongs say what --enrich favours. Add it, or leave them out.")
+    if flat and hard_range == "paper":
+        raise Error("--flat needs the wide hard range, whose events are weighted. Leave one out.")
     source = None if lhe is None else LheFile.scan(Path(lhe))
     own = None if pythia is None else PythiaFile.read(Path(pythia))
     if source:

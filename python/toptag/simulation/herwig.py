@@ -122,7 +122,11 @@ def _own_process(sample: Sample) -> str:
         # Its sampler needs some room above the copy.
         low = min(sample.pt[sample.flat], max(sample.pt[0], high / 2))
         soft = SOFT_COPY.format(
-            element=element, cut=cut, power=FLAT_POWER if sample.flat else power, low=least, high=low
+            element=element,
+            cut=cut,
+            power=FLAT_POWER if sample.flat else power,
+            low=least,
+            high=low,
         )
     own = COLLIDER + PROCESSES[sample.process]
     flavours = 4 + sample.b_quarks

@@ -41,10 +41,10 @@ class Aim:
 GENERAL_RADIUS = 1.0
 
 
-def least_pt(low: float, pile_up: float) -> float:
+def least_pt(low: float) -> float:
     """An event is left out if even its widest jet of partons is softer than this, in GeV.
 
-    The margin is for the detector's resolution, and for what pile-up leaves after its removal.
-    Without pile-up, 1 in 10,000 jets at 550-650 GeV came from below 0.8 of the window's start.
+    The margin is for the detector's resolution. At 550-650 GeV, 1 in 10,000 jets came from below
+    0.8 of the window's start.
     """
-    return max(0.85 * low - 2 * math.sqrt(low) - 4 * math.sqrt(pile_up), low / 4)
+    return max(0.85 * low - 2 * math.sqrt(low), low / 4)

@@ -78,7 +78,7 @@ def _prescale(sample: Sample) -> list[str]:
     settings = {
         "low": low,
         "high": high,
-        "leastPT": least_pt(low, sample.mean_pile_up),
+        "leastPT": least_pt(low),
         "radii": "{" + ",".join(map(str, aim.radii)) + "}",
         "leading": aim.leading,
         "prongs": aim.prongs,
@@ -100,7 +100,7 @@ def commands(sample: Sample, shard: Shard) -> str:
         "Random:setSeed = on",
         f"Random:seed = {shard.seed}",
         f"PartonLevel:MPI = {'on' if sample.mpi else 'off'}",
-        "Print:quiet = on",
+        f"Print:quiet = {not sample.pythia}",  # It would hide what is wrong with a user's file.
     ]
     return "\n".join(lines) + "\n"
 

@@ -12,7 +12,16 @@ from toptag.arguments import HardRange, Shower, Window, checked_window
 from toptag.simulation.delphes_card import DelphesCard, Merger
 from toptag.simulation.lhe import LheFile
 from toptag.simulation.prescale import Aim
-from toptag.simulation.processes import BOSONS, LEAST_ZPRIME_MASS, OF_ENRICHED_QCD, OF_HEAVY_PARTICLES, OF_QCD, PROCESSES, HardProcess, Lift
+from toptag.simulation.processes import (
+    BOSONS,
+    LEAST_ZPRIME_MASS,
+    OF_ENRICHED_QCD,
+    OF_HEAVY_PARTICLES,
+    OF_QCD,
+    PROCESSES,
+    HardProcess,
+    Lift,
+)
 from toptag.simulation.pythia_file import PythiaFile
 
 # Herwig's processes. It radiates nothing harder than the scattering, which bounds the share of the
@@ -140,7 +149,6 @@ class Sample:
             raise Error(f"Unknown hard range {self.hard_range!r}. Choose wide or paper.")
         if self.pythia and (self.lhe or self.shower != "pythia"):
             raise Error(f"{self.pythia.path}: Pythia alone runs it. Leave out --lhe and --shower.")
-        is_wide = self.hard_range == "wide"
         built_in = None if self.is_own else self.process
         process, is_enriched = self.hard_process, bool(self.aim and self.aim.prongs)
         can_enrich = self.is_prescaled and (self.pythia or (process and process.is_qcd))
@@ -148,7 +156,6 @@ class Sample:
             ("--b-quarks", self.b_quarks and built_in != "qcd", "toptag's own qcd"),
             ("--mass", self.mass is not None and built_in != "zprime", "toptag's own zprime"),
             ("--flat", self.flat and not self.hard_pt, "a scattering that toptag samples by pT"),
-            ("--flat", self.flat and self.shower == "herwig" and not is_wide, "Herwig's wide range"),
             ("--enrich", is_enriched and not can_enrich, "Pythia's QCD jets in a --pt window"),
         ):
             if is_misplaced:
@@ -211,7 +218,9 @@ class Sample:
         """
         if not (self.is_prescaled and self.hard_range == "wide" and self.hard_process):
             return False
-        is_wanted = (self.aim and self.aim.is_for_training) or (self.flat and self.process in BOSONS)
+        is_wanted = (self.aim and self.aim.is_for_training) or (
+            self.flat and self.process in BOSONS
+        )
         return bool(is_wanted and self.hard_process.lift is OF_HEAVY_PARTICLES)
 
     @property

@@ -228,7 +228,12 @@ class Simulation(Section):
     b_quarks: bool = False
 
     def aim(
-        self, process: str | None, radii: Sequence[float], leading: bool, role: str, prongs: int | None = None
+        self,
+        process: str | None,
+        radii: Sequence[float],
+        leading: bool,
+        role: str,
+        prongs: int | None = None,
     ) -> Aim | None:
         is_wide = self.hard_range == "wide"
         enrich = is_wide if self.enrich is None else self.enrich
@@ -248,7 +253,9 @@ class Simulation(Section):
             shower,
             pile_up=self.pile_up,
             hard_range=self.hard_range,
-            aim=self.aim(process, [jets.radius], jets.leading, role) if shower == "pythia" else None,
+            aim=self.aim(process, [jets.radius], jets.leading, role)
+            if shower == "pythia"
+            else None,
             b_quarks=self.b_quarks and process == "qcd",
         )
 

@@ -79,7 +79,9 @@ class Simulated:
         is_set = sample.supplied_mergers or (sample.mergers and sample.pile_up is not None)
         pile_up = ["pile-up", sample.mean_pile_up] if is_set else []
         own = [sample.b_quarks, sample.mass, sample.pythia and sample.pythia.digest]
-        weighted = [own] * any(own) + [[sample.pt, sample.aim and asdict(sample.aim)]] * sample.is_weighted
+        weighted = [own] * any(own) + [
+            [sample.pt, sample.aim and asdict(sample.aim)]
+        ] * sample.is_weighted
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
             vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up, *weighted,

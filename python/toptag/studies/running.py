@@ -90,7 +90,7 @@ def _plan(path: PathLike, output: PathLike) -> StudyPlan:
     if is_stored_range and any(isinstance(each, Simulated) for each in plan.datasets()):
         warnings.warn(
             f"{output}: this study keeps the paper's hard range, with which it was begun, and so "
-            "lacks the jets that radiation lifts from below it. Put hard_range = \"wide\" under "
+            'lacks the jets that radiation lifts from below it. Put hard_range = "wide" under '
             '[simulation] to simulate it anew, or "paper" to keep it.',
             stacklevel=3,
         )

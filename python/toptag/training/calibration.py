@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from toptag._base import PendingOutput
+from toptag._base import SPLITS, PendingOutput
 from toptag.arguments import PathLike, thread_count
 from toptag.formats.classes import BACKGROUND, MAIN_CLASSES, SIGNAL
 from toptag.formats.manifest import WorkingPoint
@@ -44,8 +44,7 @@ def calibrate(
 
 def record_events(folder: Path, earlier: Seen, pool: Pool, all_splits: bool = False) -> None:
     """Store which events the tagger may have seen: the pool's, as a rule less its test split."""
-    used = pool.select(pool.in_split(*NON_TEST) | all_splits)
-    Seen.union([earlier, *map(Seen.of, used.parts)]).write(folder)
+    earlier.write(folder, pool.parts, SPLITS if all_splits else NON_TEST)
 
 
 def require_calibration_jets(pool: Pool) -> None:

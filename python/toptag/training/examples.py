@@ -37,7 +37,9 @@ class Examples:
                 rows = np.flatnonzero(own)
                 shuffled = rows[np.argsort(pool["key"][rows], kind="stable")]  # Keys are hashes.
                 chosen[shuffled[max(at_most // len(task.classes), at_least) :]] = False
-        weights = training_weights(pool["pt"][chosen], targets[chosen], pool.weights[chosen], pool.samples()[chosen])
+        weights = training_weights(
+            pool["pt"][chosen], targets[chosen], pool.weights[chosen], pool.samples()[chosen]
+        )
         if not weights.any():
             raise Error(f"{pool.name}: the classes' jets share no pT range. Add more events.")
         chosen[chosen] = weights > 0

@@ -189,7 +189,8 @@ class Fit:
             tensor.to(device, non_blocking=True)
             for tensor in (batch.labels, batch.shares, *batch.inputs)
         )
-        gains = device.type != "cpu" or network.gains_from_cpu_bfloat16
+        own_size = self.settings.batch_size // self.ranks.size
+        gains = device.type != "cpu" or own_size >= network.least_bfloat16_batch
         with mixed_precision(device, self.settings.mixed_precision and gains):
             logits = network(*inputs)
         losses = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none")
@@ -236,7 +237,7 @@ class Fit:
         def sums(block: Block) -> Floats:
             return self._judge(network, examples, block) @ examples.weights[block.places]
 
-        totals = np.sum(list(map(sums, examples.read(examples.buffers(self._random())))), axis=0)
+        totals = np.sum(list(map(sums, examples.read(examples.in_order()))), axis=0)
         loss, accuracy = totals / examples.weights.sum()
         return float(loss), float(accuracy)
 

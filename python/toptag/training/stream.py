@@ -4,6 +4,7 @@ import hashlib
 import math
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,12 @@ class Stream:
         for piece, hand in zip(self._pieces, random.permuted(hands, axis=1).flat, strict=False):
             dealt[hand].append(piece)
         return [buffer for buffer in dealt if buffer]
+
+    def in_order(self) -> list[Buffer]:
+        """All examples as they lie in the files, which is the fastest to read."""
+        ends = np.cumsum([len(piece.rows) for piece in self._pieces])
+        cuts = np.searchsorted(ends, np.linspace(0, len(self), self._buffer_count + 1), "right")
+        return [self._pieces[start:end] for start, end in pairwise(cuts) if end > start]
 
     def read(self, buffers: Sequence[Buffer]) -> Generator[Block, None, None]:
         """Each is read while the one before it is in use. Drop that one before taking the next."""
