@@ -56,7 +56,7 @@ def main() -> None:
             folder = Path(scratch)
             for label in ("top", "qcd"):
                 write_copies(label, files // 2, folder)
-            options = ["--all-splits", "--epochs", str(epochs), "-o", folder / "tagger"]
+            options = ["--all-splits", "--epochs", str(epochs), "-o", str(folder / "tagger")]
             run = run_command(["toptag", "train", "swift", folder / "*.root", *options])
             jets = sum(toptag.load(folder / "tagger").manifest.provenance["network"].values())
         rate = jets * epochs / run.seconds

@@ -59,6 +59,14 @@ def spread(seconds: float, jets: WeightedScores, cut: float, is_plain: bool) -> 
     return seconds * math.sqrt(np.square(squares).sum()) / float(squares.sum())
 
 
+def covering(jets: ScoredJets, cut: float) -> str:
+    """How many of the shards' 68% intervals hold the rate of all shards together."""
+    rate, count = jets.background.share(cut), len(jets.pool.parts)
+    own = (jets.sample(jets.pool.of_part(index)).rate(cut) for index in range(count))
+    held = sum((each.low or 0) <= rate <= (each.high or 1) for each in own)
+    return f"{held} of {count}"
+
+
 def row(case: Case, is_old: bool, folder: Path) -> tuple[list[str], float, float]:
     """With the seconds for QCD alone, and for both classes in the best shares."""
 
@@ -70,7 +78,8 @@ def row(case: Case, is_old: bool, folder: Path) -> tuple[list[str], float, float
         return Shards.of(sample, seconds, folder)
 
     tops, enriched = shards("top", case.seconds / 5, not is_old), shards("qcd", case.seconds, True)
-    signal, background = scored(tops).contained, scored(enriched).background
+    judged = scored(enriched)
+    signal, background = scored(tops).contained, judged.background
     cut = signal.cut_for(EFFICIENCY)
     # The shipped cut stands for 50%, since that of so few tops would vary the rate by much.
     tight = toptag.load("default").working_points["tight"]
@@ -90,6 +99,7 @@ def row(case: Case, is_old: bool, folder: Path) -> tuple[list[str], float, float
         f"{1 / rate:,.0f} ± {math.sqrt(relative_variance(background, tight)) / rate:,.0f}",
         f"{alone:,.0f} ± {spread(alone, background, tight, is_old):,.0f}",
         f"{both:,.0f}",
+        covering(judged, tight),
     ]
     return cells, alone, both
 
@@ -99,8 +109,12 @@ def main() -> None:
     for case in CASES:
         with tempfile.TemporaryDirectory() as scratch:
             old, new = (row(case, is_old, Path(scratch)) for is_old in (True, False))
-        rows += [old[0], new[0], ["ratio", "", f"{old[1] / new[1]:.1f}", f"{old[2] / new[2]:.1f}"]]
-    header = ["leading jets", "rejection at tight", "QCD alone", "with the tops that set the cut"]
+        rows += [
+            old[0],
+            new[0],
+            ["ratio", "", f"{old[1] / new[1]:.1f}", f"{old[2] / new[2]:.1f}", ""],
+        ]
+    header = ["leading jets", "rejection at tight", "QCD alone", "with tops", "covering"]
     show(Table("CPU seconds to measure the rejection at 50% to 10%", header, rows))
 
 

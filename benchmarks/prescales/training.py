@@ -1,6 +1,6 @@
 """The CPU time to simulate a training set on which swift reaches a given validation loss.
 
-Half of each set's time goes to tops. All networks are judged on the same fresh, truly weighted jets.
+Half of each set's time goes to tops. All networks are judged on the same fresh, weighted jets.
 """
 
 import statistics

@@ -1,4 +1,6 @@
 // toptag._base: all that works without ROOT.
+#include <malloc.h>
+
 #include "base/pending_output.hpp"
 #include "conversion.hpp"
 #include "simd/dispatch.hpp"
@@ -33,6 +35,7 @@ PYBIND11_MODULE(_base, module) {
   module.attr("SHIPPED_TAGGERS") = shipped;
   module.def("default_tagger", [](double radius) { return fs::path(default_tagger(radius)); });
   module.def("tagger_folder", [](const fs::path& name) { return fs::path(tagger_folder(name)); });
+  module.def("release_free_memory", [] { malloc_trim(0); });
   module.def("instruction_set", [] { return simd::kernels().name; });
 
   bind_files(module);

@@ -144,10 +144,11 @@ void bind_formats(py::module_& module) {
 
   py::class_<InputYield>(module, "InputYield")
       .def(py::init([](const std::string& path, double events, double sum_of_weights,
-                       const std::string& generation, const Array<float>& pt) {
+                       const std::string& generation, const Array<float>& pt,
+                       const Array<double>& weights) {
         InputYield input(path, events, Json::parse(generation));
         input.sum_of_weights = sum_of_weights;
-        input.add_jets(as_span(pt));
+        input.add_jets(as_span(pt), as_span(weights));
         return input;
       }));
   module.def("require_one_sample",

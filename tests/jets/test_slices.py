@@ -51,7 +51,12 @@ def test_slices_without_a_record_are_known_by_their_jets(fresh_jets, harder, tmp
 def test_shards_of_one_sample_are_pooled(fresh_events, fresh_jets, tmp_path):
     shards = [
         toptag.generate(
-            "qcd", pt=(550, 650), events=count, seed=count, output=tmp_path / str(count)
+            "qcd",
+            pt=(550, 650),
+            events=count,
+            seed=count,
+            hard_range="paper",
+            output=tmp_path / str(count),
         )
         for count in (3, 30)
     ]

@@ -59,7 +59,9 @@ def simulated(folder, lhe_file):
     for name, (process, options) in SAMPLES.items():
         source = {"lhe": lhe_file} if "lhe" in name else {"pt": (400, 700)}
         files[name] = folder / f"{name}.root"
-        toptag.generate(process, seed=1, card=card, output=files[name], **source, **options)
+        toptag.generate(
+            process, seed=1, card=card, hard_range="paper", output=files[name], **source, **options
+        )
         for way, dropped in KEPT.items():
             files[name, way] = folder / f"{name} {way}.root"
             patterns = ", ".join(f'"{pattern}"' for pattern in dropped)
@@ -211,7 +213,13 @@ def test_in_a_qcd_file_only_hadronic_tops_are_matched(extracted):
 def test_the_w_in_a_hadron_s_decay_is_no_w(tmp_path):
     """The b quarks of slow tops make jets of their own."""
     made = toptag.generate(
-        "top", pt=(50, 100), events=50, seed=1, shower="herwig", output=tmp_path / "e.root"
+        "top",
+        pt=(50, 100),
+        events=50,
+        seed=1,
+        shower="herwig",
+        hard_range="paper",
+        output=tmp_path / "e.root",
     )
     jets = toptag.extract(made, label="top", pt=(20, 500), radius=0.4, output=tmp_path / "j.root")
     events = particles(made.path, "Particle")

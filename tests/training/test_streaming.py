@@ -87,9 +87,9 @@ def test_a_streamed_training_resumes_anywhere_with_the_same_weights(jets, tmp_pa
 def test_a_first_epoch_draws_the_jets_that_the_network_gets_wrong(jets, tmp_path, monkeypatch):
     sample, drawn = batches.sample_buffer, []
 
-    def spy(weights, errors, random):
-        rows, shares = sample(weights, errors, random)
-        drawn.append((errors[rows].mean() / errors.mean(), shares.sum() / weights.sum()))
+    def spy(weights, errors, *others):
+        rows, shares = sample(weights, errors, *others)
+        drawn.append((errors[rows].mean() / errors.mean(), shares.mean() / weights.mean()))
         return rows, shares
 
     monkeypatch.setattr(batches, "sample_buffer", spy)

@@ -50,7 +50,8 @@ std::string mismatch(const InputYield& a, const InputYield& b) {
     return text("their cross sections are ", a.xsec, " and ", b.xsec, " pb");
   }
   // Weights of different sizes already carry the samples' normalisation.
-  if (ratio(a.sum_of_weights / a.events, b.sum_of_weights / b.events) > 1.1) return "";
+  const bool are_sized = !(a.counts_events && b.counts_events);
+  if (are_sized && ratio(a.sum_of_weights / a.events, b.sum_of_weights / b.events) > 1.1) return "";
   if (yields_differ(a, b)) {
     return text("they give ", a.jets, " jets in ", a.events, " events and ", b.jets, " in ",
                 b.events);
@@ -69,7 +70,8 @@ InputYield::InputYield(std::string path, double events, const Json& generation)
   }
 }
 
-void InputYield::add_jets(std::span<const float> pt) {
+void InputYield::add_jets(std::span<const float> pt, std::span<const double> weights) {
+  counts_events |= std::ranges::count(weights, 1.0) > 0;
   jets += pt.size();
   for (const double value : pt) {
     pt_sum += value;

@@ -104,7 +104,10 @@ class ExtractBlock final : public BlockWork {
   void finish() override {
     jets_ = jet_table(rows_.jets, job_.definition, job_.label);
     tops_ = top_table(rows_.tops);
-    for (const JetRow& row : std::exchange(rows_.jets, {})) pt_.push_back(row.jet.momentum.pt);
+    for (const JetRow& row : std::exchange(rows_.jets, {})) {
+      pt_.push_back(row.jet.momentum.pt);
+      weights_.push_back(row.weight / job_.scale);
+    }
   }
 
   void write() override {
@@ -114,7 +117,7 @@ class ExtractBlock final : public BlockWork {
                                rows_.content_hashes.end());
     job_.flow += rows_.flow;
     job_.inputs[file_].sum_of_weights += sum_of_weights_;
-    job_.inputs[file_].add_jets(pt_);
+    job_.inputs[file_].add_jets(pt_, weights_);
   }
 
  private:
@@ -123,6 +126,7 @@ class ExtractBlock final : public BlockWork {
   Rows rows_;
   Table jets_, tops_;
   std::vector<float> pt_;
+  std::vector<double> weights_;
   double sum_of_weights_ = 0;
 };
 

@@ -84,7 +84,7 @@ class Pool:
     def _for_each_jet(self, of_parts: Sequence[object]) -> Column:
         return np.repeat(np.array(of_parts), [len(part) for part in self.parts])
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
         weights: Floats = self["weight"] * self._for_each_jet(self.factors)
         return weights

@@ -21,7 +21,8 @@ def _distinct(parts: Iterable[Keys]) -> Keys:
     """Sorted. For millions of hashes, np.unique takes ten times the time and the memory."""
     hashes = np.concatenate([_none(), *parts])
     hashes.sort()
-    return hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+    distinct: Keys = hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]
+    return distinct
 
 
 def _among(ordered: Keys, hashes: Keys) -> Mask:

@@ -164,7 +164,9 @@ class Jets:
 
     @property
     def _file_rows(self) -> Indices:
-        return np.arange(len(self)) if self._rows is None else self._rows
+        # A training holds several selections of all its jets, so their size counts.
+        whole = np.promote_types(np.int32, np.min_scalar_type(-len(self)))
+        return np.arange(len(self), dtype=whole) if self._rows is None else self._rows
 
     def _column(self, name: str) -> Any:
         if name not in self._columns:
@@ -207,12 +209,20 @@ class Jets:
     def input_yields(self, of_selection: bool = False) -> list[InputYield]:
         """What each input gave to the whole jet file, or to these jets alone."""
         inputs = self.record.inputs
-        files, pt = ((self if of_selection else self._columns)[name] for name in ("file", "pt"))
+        source = self if of_selection else self._columns
+        files, pt, weights = (source[name] for name in ("file", "pt", "weight"))
         order = np.argsort(files, kind="stable")
-        ends = np.searchsorted(files[order], np.arange(1, len(inputs)))
+        rows = np.split(order, np.searchsorted(files[order], np.arange(1, len(inputs))))
         return [
-            InputYield(each.path, each.events, each.sum_of_weights, json.dumps(each.generation), pt)
-            for each, pt in zip(inputs, np.split(pt[order], ends), strict=True)
+            InputYield(
+                each.path,
+                each.events,
+                each.sum_of_weights,
+                json.dumps(each.generation),
+                pt[own],
+                weights[own],
+            )
+            for each, own in zip(inputs, rows, strict=True)
         ]
 
     @property
@@ -301,7 +311,9 @@ class Jets:
         if self._file is None:
             return np.uint64(self.batch(request).checksum()).tobytes()
         stored = np.array([self.record.checksums["jets"][name] for name in request.columns])
-        return hashlib.sha256(stored.tobytes() + self._file_rows.tobytes()).digest()
+        return hashlib.sha256(
+            stored.tobytes() + self._file_rows.astype(np.int64).tobytes()
+        ).digest()
 
     def images(self, view: str = "eflow", step: str = IMAGE_STEPS[-1]) -> Scores:
         """Images of shape (jets, channels, 64, 64), at 16 kB a channel: select a batch first.

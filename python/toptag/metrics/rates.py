@@ -9,8 +9,8 @@ from scipy.special import betaincinv
 from toptag.arrays import Floats, Indices, Keys, Mask, Scores
 from toptag.metrics.estimate import TAIL, Estimate
 
-# Jets near a cut are the best-scoring ones: at least twice as many as pass it, and so many that they
-# would hold this number of the sample's heavier events, if those scored like the others.
+# Jets near a cut are the best-scoring ones: at least twice as many as pass it, and so many that
+# they would hold this number of the sample's heavier events, if those scored like the others.
 NEAR_FACTOR, NEAR_EVENTS = 2, 5
 # So many jets show how often those of one event pass together.
 BEST_JETS = 20
@@ -48,7 +48,7 @@ class WeightedScores:
         self._events = np.unique(keys[order], return_inverse=True)[1]
         self._event_shares = np.bincount(self._events, self.shares)
         self._descending = -self.scores
-        # Running sums over the best-scoring jets: of the shares, and of the jets' and events' squares.
+        # Running sums by falling score: of the shares, and of their squares by jet and by event.
         sizes = np.abs(self.shares)
         self._sizes, self._squares = np.cumsum(sizes), np.cumsum(sizes**2)
         self._event_squares = np.cumsum(

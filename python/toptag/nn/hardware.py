@@ -27,7 +27,7 @@ def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     # Without oneDNN's own kernels, Torch emulates the format, which is far slower than float32.
-    onednn = torch.backends.mkldnn
+    onednn: Any = torch.backends.mkldnn
     has_kernels = (
         onednn.is_available() and onednn.enabled and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     )

@@ -18,8 +18,8 @@ from toptag.simulation.detector import card_name
 from toptag.simulation.lhe import LheFile
 from toptag.simulation.prescale import TOP_PRONGS, Aim
 from toptag.simulation.processes import DEFAULT_ZPRIME_MASS
-from toptag.simulation.pythia_file import PythiaFile, file_energy
 from toptag.simulation.programs import Programs
+from toptag.simulation.pythia_file import PythiaFile, file_energy
 from toptag.simulation.sample import DEFAULT_ENERGY, OWN_PROCESS, SEED_COUNT, Sample, plan_shards
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 

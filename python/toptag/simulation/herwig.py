@@ -41,7 +41,7 @@ set /Herwig/Cuts/JetKtCut:MinKT {low}*GeV
 set /Herwig/Cuts/JetKtCut:MaxKT {high}*GeV
 """,
 }
-# Of each process: its matrix element, its pT cut, and the power of pT by which soft events are rare.
+# Each process's matrix element and pT cut, and the power of pT by which its soft events are rare.
 SOFT_PARTS = {"top": ("MEHeavyQuark", "TopKtCut", 4), "qcd": ("MEQCD2to2", "JetKtCut", 5)}
 FLAT_POWER = 5.5
 # Herwig can weight a whole process only by one power of pT. So a copy takes the softer events.

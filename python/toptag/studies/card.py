@@ -110,7 +110,7 @@ class MixturePart(Section):
     def sample(
         self, pt: tuple[float, float], radii: Sequence[float], simulation: "Simulation"
     ) -> Sample:
-        own = self.pythia and PythiaFile.read(self.pythia)
+        own = PythiaFile.read(self.pythia) if self.pythia else None
         _, mpi = own.collider(simulation.energy, self.mpi) if own else (None, self.mpi)
         return Sample(
             self.process or OWN_PROCESS,

@@ -73,7 +73,7 @@ class Simulated:
     def __post_init__(self) -> None:
         sample = self.sample
         card = sample.card and [fingerprint(path) for path in card_files(sample.card)]
-        mixed = [sample.stock_detector, "flat"] if sample.flat else []
+        mixed = [sample.stock_detector, "flat"] if sample.flat or sample.stock_detector else []
         # Shards without this mark took the quarks of Herwig's tops after the shower's recoil.
         truth = ["quarks before recoil"] * (sample.shower == "herwig" and sample.label == SIGNAL)
         is_set = sample.supplied_mergers or (sample.mergers and sample.pile_up is not None)
@@ -84,7 +84,8 @@ class Simulated:
         ] * sample.is_weighted
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
-            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up, *weighted,
+            vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up,
+            *weighted,
         )  # fmt: skip
         self.steps()
 

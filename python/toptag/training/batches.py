@@ -26,7 +26,10 @@ class Batch:
 
 
 class BufferDraws:
-    """The draws from one buffer, in `steps` batches."""
+    """The draws from one buffer, in `steps` batches.
+
+    Where the draws are free, the batches are full: oneDNN keeps 30 MB for each size that it meets.
+    """
 
     def __init__(
         self,
@@ -34,11 +37,14 @@ class BufferDraws:
         buffer: Block,
         errors: Scores | None,
         steps: int,
+        batch_size: int,
         random: np.random.Generator,
     ) -> None:
         self._jets, self._places = buffer.jets, buffer.places
         self._targets = examples.targets[buffer.places].astype(np.int64)
-        self._rows, self._weights = sample_buffer(examples.weights[buffer.places], errors, random)
+        self._rows, self._weights = sample_buffer(
+            examples.weights[buffer.places], errors, random, steps * batch_size
+        )
         self._smearing_seeds = random.integers(1, 2**31 - 1, len(self._rows))
         self._batches = np.array_split(np.arange(len(self._rows)), steps)
 

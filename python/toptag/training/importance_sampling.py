@@ -10,9 +10,9 @@ ERROR_POWER, FLOOR = 0.7, 0.01
 
 
 def sample_buffer(
-    weights: Floats, errors: Scores | None, random: np.random.Generator
+    weights: Floats, errors: Scores | None, random: np.random.Generator, draws: int | None = None
 ) -> tuple[Indices, Floats]:
-    """As many rows as there are jets, in random order, and the weight of each draw.
+    """Rows in random order, and the weight of each draw. By default there is one for each jet.
 
     Without `errors`, each jet comes once. With each jet's |probability - label|, hard jets come
     often and easy ones seldom, under weights that leave the expected loss as it is. Most jets are
@@ -23,7 +23,8 @@ def sample_buffer(
         rows = random.permutation(count)
         return rows, weights[rows]
     expected = weights * (errors.astype(np.float64) ** ERROR_POWER + FLOOR)
-    expected *= count / expected.sum()
-    marks = np.arange(count) + random.random()
+    draws = draws or count
+    expected *= draws / expected.sum()
+    marks = np.arange(draws) + random.random()
     rows = random.permutation(np.cumsum(expected)[:-1].searchsorted(marks, "right"))
-    return rows, weights[rows] / expected[rows]
+    return rows, weights[rows] / expected[rows] * (draws / count)

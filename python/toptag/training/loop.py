@@ -167,7 +167,9 @@ class Fit:
             state.errors["drawn"] = torch.from_numpy(errors)
         drawn = state.errors["drawn"].numpy() if state.errors else None
         random = self._random(steps.start, steps.stop)
-        return BufferDraws(self.training, buffer, drawn, len(steps), random)
+        return BufferDraws(
+            self.training, buffer, drawn, len(steps), self.settings.batch_size, random
+        )
 
     def _step(self, state: TrainingState, step: int, batch: Batch) -> Tensor:
         """Take one optimiser step, and return the batch's loss."""

@@ -131,8 +131,7 @@ class Stages:
         # All that can be refused is checked before the long work starts.
         definition = self.definition
         bdt_examples = self.bdt_examples() if self.variant.bdt else None
-        inside = self.given.within(self.window)
-        validation = inside.select(inside.in_split("validation"))
+        validation = self.given.select(self.given.in_split("validation")).within(self.window)
         require_calibration_jets(validation)
         if self.variant.bdt:
             with needs_root("Training a BDT"):

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from toptag._base import release_free_memory
 from toptag.arrays import Indices
 from toptag.jets.batches import Block, Request, joined
 from toptag.jets.table import Jets
 from toptag.training.examples import Examples
 
-# 400 MB, or about 170,000 jets. One buffer is in use while the next is read.
-BUFFER_CONSTITUENTS = 12_000_000
+# 260 MB, or about 110,000 jets. One buffer is in use while the next is read.
+BUFFER_CONSTITUENTS = 8_000_000
 PIECES_OF_A_CLASS_IN_A_BUFFER = 4
 
 
@@ -106,6 +107,7 @@ class Stream:
                 yield waiting.pop(0).result()
 
     def _load(self, buffer: Buffer) -> Block:
+        release_free_memory()  # That of the buffer before last, which lies in pieces.
         return joined(
             [
                 Block(first + rows[places], jets)

@@ -70,8 +70,9 @@ def train(
     earlier = after or start
     origin = None if earlier is None else load(earlier)
     if origin and origin.variant.network != variant.network:
+        change = "continued as" if after else "fine-tuned into"
         raise Error(
-            f"{origin.path}: a {origin.name} cannot be {'continued as' if after else 'fine-tuned into'} {name}. "
+            f"{origin.path}: a {origin.name} cannot be {change} {name}. "
             "Name a tagger with the same network."
         )
     require_torch("Training a network")
