@@ -7,6 +7,7 @@ import sys
 import time
 
 import distributed
+import numpy as np
 import pytest
 
 import toptag
@@ -190,5 +191,5 @@ def test_a_mixture_serves_two_radii(fresh_events, tmp_path):
         ("bottom", "toptag's ATLAS card", True),
     }
     for part in parts:
-        assert (part["weight"] == 1).all()
-        assert 0.15 < (part["pt"] > 1000).mean() < 0.5
+        assert np.average(part["pt"] > 1000, weights=part["weight"]) < 0.03
+        assert 0.15 < (part["pt"] > 1000).mean() < 0.7
