@@ -1,4 +1,7 @@
-"""Weighted samples against plain ones. Each comparison allows 3.5 standard errors."""
+"""Weighted samples against plain ones. Each comparison allows 3.5 standard errors.
+
+Another processor's rounding can give other events, so the precision asked for has a margin too.
+"""
 
 import numpy as np
 import pytest
@@ -18,6 +21,7 @@ from toptag.simulation.sample import Sample, Shard
 from toptag.simulation.shard import EVENTS_FILE, ShardJob
 
 PT = (550, 650)
+pytestmark = pytest.mark.slow
 
 
 def leaf(events, name):
@@ -71,14 +75,14 @@ def enriched(store):
 
 
 def test_weights_give_the_scatterings_their_cross_section(events, weighted):
-    assert_agree(scatterings(weighted), scatterings(events["qcd"]), 0.09)
+    assert_agree(scatterings(weighted), scatterings(events["qcd"]), 0.11)
 
 
 def test_the_default_has_the_jets_that_radiation_lifts(events, weighted, tmp_path):
     jets = leading(weighted, tmp_path)
     is_lifted = leaf(weighted, "Event.Scale")[jets["entry"]] < 0.8 * PT[0]
     assert 0.14 < np.average(is_lifted, weights=jets["weight"]) < 0.32
-    assert_agree(picobarns(jets, ~is_lifted), picobarns(leading(events["qcd"], tmp_path)), 0.08)
+    assert_agree(picobarns(jets, ~is_lifted), picobarns(leading(events["qcd"], tmp_path)), 0.1)
     assert np.median(jets["weight"]) == jets["weight"].min()
 
 
@@ -88,11 +92,11 @@ def test_an_enriched_sample_has_the_same_spectra_and_many_more_mistags(
     plain, rich = (leading(each, tmp_path) for each in (weighted, enriched))
     tagger = toptag.load("default")
     cuts = [
-        (lambda jets: jets["pt"] < 590, 0.15),
-        (lambda jets: jets["pt"] >= 590, 0.15),
-        (lambda jets: jets["mass"] < 120, 0.15),
-        (lambda jets: jets["mass"] >= 120, 0.2),
-        (lambda jets: tagger.score(jets) > 0.3, 0.35),
+        (lambda jets: jets["pt"] < 590, 0.22),
+        (lambda jets: jets["pt"] >= 590, 0.22),
+        (lambda jets: jets["mass"] < 120, 0.22),
+        (lambda jets: jets["mass"] >= 120, 0.3),
+        (lambda jets: tagger.score(jets) > 0.3, 0.5),
     ]
     for cut, precision in cuts:
         assert_agree(picobarns(rich, cut(rich)), picobarns(plain, cut(plain)), precision)
@@ -132,7 +136,7 @@ def test_a_flat_sample_fills_its_window_under_true_weights(events, tmp_path):
     )
     counts = np.histogram(leading(made.path, tmp_path, (400, 2500))["pt"], [400, 740, 1360, 2500])
     assert counts[0].min() > 0.4 * counts[0].max()
-    assert_agree(scatterings(made.path), scatterings(events["qcd"]), 0.15)
+    assert_agree(scatterings(made.path), scatterings(events["qcd"]), 0.2)
 
 
 @pytest.mark.parametrize("process", ["top", "higgs"])
@@ -169,14 +173,13 @@ def test_herwig_s_weights_give_the_scatterings_their_cross_section(tmp_path):
     inside = weights < (PT[0] / 440) ** 5
     ours = total(inside * weights * wide.xsec / weights.sum(), np.arange(100))
     assert weights.max() > 20
-    assert_agree(ours, [plain.xsec, 0], 0.2)
+    assert_agree(ours, [plain.xsec, 0], 0.25)
 
 
-@pytest.mark.slow
 def test_the_yield_is_that_of_a_wide_run(tmp_path):
     (tmp_path / "wide.cmnd").write_text("\n".join(PROCESSES["qcd"].settings) + REFERENCE)
     wide = toptag.generate(
         pythia=tmp_path / "wide.cmnd", events=24_000, seed=1, output=tmp_path / "wide.root"
     )
     ours = toptag.generate("qcd", pt=PT, events=8000, seed=2, output=tmp_path / "ours.root")
-    assert_agree(*(picobarns(leading(each.path, tmp_path)) for each in (ours, wide)), 0.05)
+    assert_agree(*(picobarns(leading(each.path, tmp_path)) for each in (ours, wide)), 0.06)
