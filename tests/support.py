@@ -21,6 +21,11 @@ def flat(column):
     return ak.to_numpy(ak.ravel(column))
 
 
+def leaf(events, name):
+    with uproot.open(events) as file:
+        return flat(file["Delphes"][name].array())
+
+
 def assert_same_jets(first, second, ignoring=()):
     assert first.columns == second.columns
     for name in set(first.columns) - set(ignoring):

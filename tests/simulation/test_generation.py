@@ -1,20 +1,14 @@
 import numpy as np
 import pytest
-import uproot
 from hypothesis import given
 from hypothesis import strategies as st
 
 import toptag
-from tests.support import flat
+from tests.support import leaf
 from toptag.simulation.detector import stock_card
 from toptag.simulation.sample import SEED_COUNT, plan_shards
 
 seeds = st.integers(0, SEED_COUNT - 1)
-
-
-def leaf(events, name):
-    with uproot.open(events) as file:
-        return flat(file["Delphes"][name].array())
 
 
 @given(st.integers(1, 10**10), seeds, st.integers(1, 3))

@@ -5,12 +5,11 @@ Another processor's rounding can give other events, so the precision asked for h
 
 import numpy as np
 import pytest
-import uproot
 
 import toptag
 from benchmarks.prescales.closure import REFERENCE
 from tests.conftest import simulated
-from tests.support import assert_same_jets, flat
+from tests.support import assert_same_jets, leaf
 from toptag.jets.pool import Pool
 from toptag.jets.pool_checks import require_physical_weights
 from toptag.simulation.generation import simulate
@@ -22,11 +21,6 @@ from toptag.simulation.shard import EVENTS_FILE, ShardJob
 
 PT = (550, 650)
 pytestmark = pytest.mark.slow
-
-
-def leaf(events, name):
-    with uproot.open(events) as file:
-        return flat(file["Delphes"][name].array())
 
 
 def xsec(events):

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-import uproot
 
 import toptag
-from tests.support import command, flat
+from tests.support import command, leaf
 from toptag.simulation.pythia_file import PythiaFile
 
 OWN = """! A W' that decays to a top and a b
@@ -19,11 +18,6 @@ NewGaugeBoson:ffbar2Wprime = on
 34:m0 = 1600
 """
 DECAYS = "34:onMode = off\n34:onIfAny = 6\n24:onMode = off\n24:onIfAny = 1 2 3 4\n"
-
-
-def leaf(events, name):
-    with uproot.open(events) as file:
-        return flat(file["Delphes"][name].array())
 
 
 def test_a_zprime_has_its_mass_and_two_hadronic_tops(tmp_path):

@@ -18,7 +18,7 @@ def _none() -> Keys:
 
 
 def _distinct(parts: Iterable[Keys]) -> Keys:
-    """Sorted. For millions of hashes, np.unique takes ten times the time and the memory."""
+    """Sorted. For millions of hashes, np.unique is slow, and takes more memory."""
     hashes = np.concatenate([_none(), *parts])
     hashes.sort()
     distinct: Keys = hashes[np.append(True, hashes[1:] != hashes[:-1])[: len(hashes)]]

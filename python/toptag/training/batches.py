@@ -1,8 +1,8 @@
 """An epoch's batches: which examples each step learns from."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor
 from toptag.arrays import Indices, Scores
 from toptag.jets.batches import Block
 from toptag.nn.network import Network
+from toptag.training.ahead import one_ahead
 from toptag.training.importance_sampling import sample_buffer
 from toptag.training.ranks import Ranks
 from toptag.training.stream import Stream
@@ -50,13 +51,7 @@ class BufferDraws:
 
     def batches(self, network: Network, ranks: Ranks, skipped: int) -> Iterator[Batch]:
         """This rank's, each built while the last one trains."""
-        with ThreadPoolExecutor(1) as builder:
-            waiting = []
-            for draws in self._batches[skipped:]:
-                waiting.append(builder.submit(self._build, network, ranks, draws))
-                if len(waiting) > 1:
-                    yield waiting.pop(0).result()
-            yield waiting[0].result()
+        return one_ahead(partial(self._build, network, ranks), self._batches[skipped:])
 
     def _build(self, network: Network, ranks: Ranks, draws: Indices) -> Batch:
         own = draws[ranks.rank :: ranks.size]

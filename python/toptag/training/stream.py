@@ -3,7 +3,6 @@
 import hashlib
 import math
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from toptag._base import release_free_memory
 from toptag.arrays import Indices
 from toptag.jets.batches import Block, Request, joined
 from toptag.jets.table import Jets
+from toptag.training.ahead import one_ahead
 from toptag.training.examples import Examples
 
 # 260 MB, or about 110,000 jets. One buffer is in use while the next is read.
@@ -99,12 +99,8 @@ class Stream:
         if self._buffer_count == 1:
             self._held = self._held or self._load(self._pieces)
             yield from [self._held] * len(buffers)
-            return
-        with ThreadPoolExecutor(1) as reader:
-            waiting = [reader.submit(self._load, buffer) for buffer in buffers[:1]]
-            for index in range(len(buffers)):
-                waiting += [reader.submit(self._load, each) for each in buffers[index + 1 :][:1]]
-                yield waiting.pop(0).result()
+        else:
+            yield from one_ahead(self._load, buffers)
 
     def _load(self, buffer: Buffer) -> Block:
         release_free_memory()  # That of the buffer before last, which lies in pieces.
