@@ -34,7 +34,9 @@ std::vector<fjcore::PseudoJet> partons_of(const Pythia8::Event& event) {
   std::vector<fjcore::PseudoJet> partons;
   for (int index = 0; index < event.size(); ++index) {
     const Pythia8::Particle& each = event[index];
-    if (!each.isFinal() || each.pT() < least_parton_pt || !each.isVisible()) continue;
+    if (!each.isFinal() || each.pT() < least_parton_pt) continue;
+    // Pythia calls a Z or a Higgs boson invisible, though it is yet to decay.
+    if (!each.isVisible() && !each.isResonance()) continue;
     if (std::abs(each.eta()) > max_parton_eta) continue;
     partons.emplace_back(each.px(), each.py(), each.pz(), each.e()).set_user_index(each.idAbs());
   }
@@ -56,7 +58,7 @@ void Chances::declare(Pythia8::Settings& settings) {
   for (const char* name : {"low", "high", "leastPT", "hardEdge", "hardPower"}) {
     settings.addParm(std::string("Toptag:") + name, 0, true, false, 0, 0);
   }
-  for (const char* name : {"flat", "bounded", "leading"}) {
+  for (const char* name : {"flat", "bounded", "leading", "training"}) {
     settings.addFlag(std::string("Toptag:") + name, false);
   }
   settings.addPVec("Toptag:radii", {}, true, false, 0, 0);
@@ -75,6 +77,7 @@ Chances::Chances(Pythia8::Settings& settings)
       is_flat_(settings.flag("Toptag:flat")),
       is_bounded_(settings.flag("Toptag:bounded")),
       leading_only_(settings.flag("Toptag:leading")),
+      is_for_training_(settings.flag("Toptag:training")),
       prongs_(settings.mode("Toptag:prongs")),
       most_copies_(settings.mode("Toptag:copies")) {}
 
@@ -106,7 +109,8 @@ double Chances::landing(double pt, double leading_pt, double scale) const {
 double Chances::of_partons(const Pythia8::Event& event, double scale) const {
   const std::vector partons = partons_of(event);
   const double reach = std::max(scale, scale_of_decay * heaviest_undecayed(event));
-  double chance = 0, hardest = 0;
+  // A resonance at rest makes no jet yet.
+  double chance = reach > scale ? landing(0, 0, reach) : 0, hardest = 0;
   for (const double radius : radii_) {
     const fjcore::ClusterSequence sequence(partons, {fjcore::antikt_algorithm, radius});
     const std::vector jets = sorted_by_pt(sequence.inclusive_jets(low_ / 4));
@@ -116,7 +120,7 @@ double Chances::of_partons(const Pythia8::Event& event, double scale) const {
       if (is_bounded_ && std::abs(jet.eta()) > max_abs_eta + eta_margin + reach / jet.pt()) {
         own *= forward_chance;
       }
-      if (is_enriched()) own *= prong_factor(jet, prongs_, reach);
+      if (is_enriched()) own *= prong_factor(jet, prongs_, reach, is_for_training_);
       chance = std::max(chance, own);
     }
   }

@@ -34,7 +34,7 @@ class Chances {
 
   double low_, high_, least_pt_, beam_energy_, hard_edge_, hard_power_;
   std::vector<double> radii_;
-  bool is_flat_, is_bounded_, leading_only_;
+  bool is_flat_, is_bounded_, leading_only_, is_for_training_;
   int prongs_, most_copies_;
 };
 

@@ -17,10 +17,12 @@ Generator::Generator(const char* commands) : pythia_(usual_settings_folder, fals
   Pythia8::Settings& settings = pythia_.settings;
   Chances::declare(settings);
   settings.addMode("Toptag:record", 0, true, true, 0, 2);
+  settings.addParm("Toptag:maxEta", 0, true, false, 0, 0);
   settings.addFlag("Toptag:dropWeights", false);
   if (!pythia_.readFile(commands)) throw std::runtime_error("Pythia did not accept its settings");
   events_wanted_ = settings.mode("Main:numberOfEvents");
   record_ = static_cast<Record>(settings.mode("Toptag:record"));
+  max_eta_ = settings.parm("Toptag:maxEta");
   drops_weights_ = settings.flag("Toptag:dropWeights");
   // Pythia's POWHEG settings do nothing without these hooks.
   if (settings.mode("POWHEG:veto")) {

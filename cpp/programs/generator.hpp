@@ -16,6 +16,8 @@ class Generator {
 
   long events_wanted() const { return events_wanted_; }
   Record record() const { return record_; }
+  /// The detector need not see the particles beyond it. 0 for no limit.
+  double max_eta() const { return max_eta_; }
   bool reuses_showers() const { return prescale_ && prescale_->reuses_showers(); }
 
   /// False if there is no further event. Of one shower, it makes no more than `events_left`.
@@ -37,6 +39,7 @@ class Generator {
   std::shared_ptr<Prescale> prescale_;
   long events_wanted_;
   Record record_;
+  double max_eta_;
   bool drops_weights_;
   Pythia8::Event partons_;
   long copies_left_ = 0;

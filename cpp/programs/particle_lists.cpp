@@ -37,12 +37,14 @@ Candidate* ParticleLists::candidate_of(const Pythia8::Particle& from) {
   return to;
 }
 
-void ParticleLists::fill(const Pythia8::Event& event, Record record) {
+void ParticleLists::fill(const Pythia8::Event& event, Record record, double max_eta) {
+  const double least_pt_over_p = max_eta ? 1 / std::cosh(max_eta) : 0;
   for (int index = 1; index < event.size(); ++index) {
     const Pythia8::Particle& each = event[index];
     const bool is_parton = each.idAbs() <= 5 || each.idAbs() == 15 || each.isGluon();
     const bool is_read = each.isFinal() || (is_parton && each.pT() > least_parton_pt);
-    if (record != Record::whole && !is_read) continue;
+    if (record != Record::whole && (!is_read || each.pT() < least_pt_over_p * each.pAbs()))
+      continue;
     Candidate* candidate = candidate_of(each);
     if (record == Record::whole) all_.Add(candidate);
     if (known(each) && (each.isFinal() || is_parton)) {

@@ -15,7 +15,8 @@ enum class Record { whole, decays, none };
 class ParticleLists {
  public:
   explicit ParticleLists(Delphes& delphes);
-  void fill(const Pythia8::Event& event, Record record);
+  /// A `max_eta` other than 0 holds for all but the whole record.
+  void fill(const Pythia8::Event& event, Record record, double max_eta);
 
  private:
   Candidate* candidate_of(const Pythia8::Particle& particle);

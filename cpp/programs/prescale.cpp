@@ -25,15 +25,21 @@ bool Prescale::doVetoProcessLevel(Pythia8::Event&) {
         "Next to no event has a jet near the pT window. Lower the window, "
         "or make the process harder.");
   }
-  started_[infoPtr->code()] += infoPtr->weight();
+  started_[infoPtr->code()] += process_weight_ = infoPtr->weight();
   chance_ = chances_.of_hard_process(infoPtr->pTHat());
   judged_scale_ = std::numeric_limits<double>::infinity();
   return false;
 }
 
-bool Prescale::survives(double deserved) {
-  if (deserved >= chance_) return true;
-  return rndmPtr->flat() * std::exchange(chance_, deserved) < deserved;
+// An enhanced splitting has made the event more common already.
+double Prescale::deserved(const Pythia8::Event& event, double scale) const {
+  const double of_shower = process_weight_ == 0 ? 1 : std::abs(infoPtr->weight() / process_weight_);
+  return chances_.of_partons(event, scale) * of_shower;
+}
+
+bool Prescale::survives(double chance) {
+  if (chance >= chance_) return true;
+  return rndmPtr->flat() * std::exchange(chance_, chance) < chance;
 }
 
 bool Prescale::doVetoStep(int position, int, int, const Pythia8::Event& event) {
@@ -42,13 +48,13 @@ bool Prescale::doVetoStep(int position, int, int, const Pythia8::Event& event) {
     return false;
   }
   judged_scale_ = scale;
-  return !survives(chances_.of_partons(event, scale));
+  return !survives(deserved(event, scale));
 }
 
 bool Prescale::doVetoPartonLevel(const Pythia8::Event& event) {
-  const double deserved = chances_.of_partons(event, 0);
-  if (!survives(deserved) || !chances_.reach_window(event)) return true;
-  copies_ = std::lround(std::min<double>(deserved / chance_, chances_.most_copies()));
+  const double last = deserved(event, 0);
+  if (!survives(last) || !chances_.reach_window(event)) return true;
+  copies_ = std::lround(std::min<double>(last / chance_, chances_.most_copies()));
   abandoned_in_a_row_ = 0;
   return false;
 }

@@ -34,11 +34,13 @@ class Prescale final : public Pythia8::UserHooks {
   bool doVetoPartonLevel(const Pythia8::Event& event) override;
 
  private:
-  /// Lowers the event's chance to `deserved`, by a draw.
-  bool survives(double deserved);
+  double deserved(const Pythia8::Event& event, double scale) const;
+  /// Lowers the event's chance to `chance`, by a draw.
+  bool survives(double chance);
 
   Chances chances_;
   double chance_ = 1;  // That the event has come so far.
+  double process_weight_ = 1;
   double judged_scale_ = 0;
   int copies_ = 1;
   std::map<int, double> started_;  // By process code, the sum of Pythia's weights.

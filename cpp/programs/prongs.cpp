@@ -23,8 +23,10 @@ constexpr double third_prong = 70, w_mass = 82, w_width = 19;
 constexpr double mass_to_come = 14, splitting_to_come = 0.8, third_prong_to_come = 0.5;
 constexpr double w_width_to_come = 0.017;
 constexpr double with_charm = 0.54, with_neither = 0.3;
-// Gluons split into b quarks mostly above this scale.
-constexpr double flavour_scale = 10;
+// A network for tops may have to reject the imitations of bosons too.
+constexpr double boson_share_in_training = 0.2;
+// It learns more from a new shower than from a reused one, so fewer reach a chance above 1.
+constexpr double rarity_in_training = 0.25;
 constexpr int charm = 4, bottom = 5;
 
 /// 1 from `least` on.
@@ -47,33 +49,36 @@ double off_w_mass(const std::vector<fjcore::PseudoJet>& prongs) {
   return nearest;
 }
 
-double flavour_factor(const std::vector<fjcore::PseudoJet>& partons, double scale) {
+/// A later splitting into b quarks needs no allowance, since the shower enhances it.
+double flavour_factor(const std::vector<fjcore::PseudoJet>& partons) {
   const auto has = [&](int id) {
     return std::ranges::find(partons, id, &fjcore::PseudoJet::user_index) != partons.end();
   };
-  if (has(bottom)) return 1;
-  return std::clamp(scale / flavour_scale, has(charm) ? with_charm : with_neither, 1.0);
+  return has(bottom) ? 1 : has(charm) ? with_charm : with_neither;
 }
 
 }  // namespace
 
-double prong_factor(const fjcore::PseudoJet& jet, int prongs, double scale) {
+double prong_factor(const fjcore::PseudoJet& jet, int prongs, double scale, bool is_for_training) {
   constexpr double wide = 10;  // A radius that no two partons exceed.
-  const Likeness& like = prongs == 3 ? top : boson;
   const std::vector partons = jet.constituents();
   const fjcore::ClusterSequence kt(partons, {fjcore::kt_algorithm, wide});
   const auto distance = [&](int left) { return wide * std::sqrt(kt.exclusive_dmerge(left)); };
-  const double most_mass = like.most_mass + mass_per_pt * std::max(jet.pt() - usual_pt, 0.0);
-  double factor = like.most * flavour_factor(partons, scale) *
-                  std::pow(up_to(like.least_mass, jet.m(), mass_to_come * scale), 4) *
-                  up_to(like.least_splitting, distance(1), splitting_to_come * scale) *
-                  down_from(most_mass, jet.m(), 6) * down_from(like.most_splitting, distance(1), 4);
+  const auto fit = [&](const Likeness& like) {
+    const double most_mass = like.most_mass + mass_per_pt * std::max(jet.pt() - usual_pt, 0.0);
+    return like.most * std::pow(up_to(like.least_mass, jet.m(), mass_to_come * scale), 4) *
+           up_to(like.least_splitting, distance(1), splitting_to_come * scale) *
+           down_from(most_mass, jet.m(), 6) * down_from(like.most_splitting, distance(1), 4);
+  };
+  double factor = fit(prongs == 3 ? top : boson);
   if (prongs == 3) {
     const double off = partons.size() < 3 ? 200 : off_w_mass(kt.exclusive_jets(3));
     factor *= up_to(third_prong, distance(2), third_prong_to_come * scale) /
               std::hypot(1, off / (w_width + w_width_to_come * scale * scale));
+    factor += is_for_training * boson_share_in_training * fit(boson);
   }
-  return factor + least_factor;
+  return (flavour_factor(partons) * factor + least_factor) *
+         (is_for_training ? rarity_in_training : 1);
 }
 
 }  // namespace toptag

@@ -79,7 +79,7 @@ void simulate(const char* card_path, const char* commands, const char* output, i
       shower.ReadTime = shower.ProcTime = 0;
     }
     sum_of_weights += generator.weight();
-    particles.fill(generator.event(), generator.record());
+    particles.fill(generator.event(), generator.record(), generator.max_eta());
     delphes.ProcessTask();
     writer.Fill();
     if (++made % events_per_report == 0) std::cout << "toptag events " << made << std::endl;

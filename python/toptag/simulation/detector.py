@@ -9,6 +9,7 @@ from toptag.simulation.programs import find_program
 from toptag.simulation.sample import Sample
 
 PILE_UP_FILE = "minimum-bias.pileup"
+CMS_TRACKS = "trackResolutionCMS.tcl"
 TRUTH_BRANCH = """
 module TreeWriter TreeWriter { add Branch Delphes/allParticles Particle GenParticle }
 """
@@ -21,7 +22,7 @@ def stock_card(detector: str) -> Path:
 
 def card_name(sample: Sample) -> str:
     if sample.stock_detector:
-        return stock_card(sample.stock_detector).name
+        return stock_card(sample.stock_detector).name + " with TrackSmearing" * sample.smears_tracks
     return sample.card.name if sample.card else "toptag's ATLAS card"
 
 
@@ -48,8 +49,10 @@ def write_card(sample: Sample, seed: int, folder: Path) -> str:
     """Put the sample's seeded card under `folder`, where Delphes is to run, and return its path."""
     card, changes = sample.evaluated_card, ""
     if card is None:
-        card = DelphesCard(stock_card(sample.stock_detector or "ATLAS"))
+        sources = (CMS_TRACKS,) * sample.smears_tracks
+        card = DelphesCard(stock_card(sample.stock_detector or "ATLAS"), sources)
         names = ["atlas_changes.tcl"] * (not sample.stock_detector) + ["lean_output.tcl"]
+        names += ["track_smearing.tcl"] * sample.smears_tracks
         names += ["pile_up.tcl"] * bool(sample.pile_up)
         changes = "".join((FOLDERS["cards"] / name).read_text() for name in names)
         changes += TRUTH_BRANCH * sample.has_truth

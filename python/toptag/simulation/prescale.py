@@ -7,7 +7,7 @@ from toptag._base import MAX_RADIUS, MIN_RADIUS, Error
 
 BOSON_PRONGS, TOP_PRONGS = 2, 3
 # A network would learn a shower by heart that came as often as suits a measurement.
-COPIES_TO_MEASURE, COPIES_TO_TRAIN = 30, 6
+COPIES_TO_MEASURE, COPIES_TO_TRAIN = 30, 4
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One shard of Pythia 8 + Delphes."""
 
+from toptag._base import MAX_ABS_ETA
 from toptag.simulation.matching import Matching
 from toptag.simulation.prescale import GENERAL_RADIUS, Aim, least_pt
 from toptag.simulation.processes import DEFAULT_ZPRIME_MASS, WITH_B_QUARKS
@@ -13,6 +14,14 @@ UNWEIGHTED_FLATTENING = [
     "PhaseSpace:bias2SelectionPow = 5.5",
     "Toptag:dropWeights = on",
 ]
+# Pythia weights the events to make up for it.
+MORE_B_QUARKS = [
+    "Enhancements:doEnhance = on",
+    "Enhancements:overSampleFSR = 1",
+    "EnhancedSplittings:List = {fsr:G2BB=4}",
+]
+# Particles further than this outside a jet hardly ever bend into it.
+ETA_MARGIN = 0.5
 LIMITED_RADIATION = "SpaceShower:pTmaxMatch = 1"
 # The values of Toptag:record.
 WHOLE_RECORD, DECAYS_ALONE, NO_RECORD = range(3)
@@ -85,10 +94,12 @@ def _prescale(sample: Sample) -> list[str]:
         "copies": aim.copies,
         "bounded": sample.aim is not None,
         "flat": sample.flat,
+        "training": aim.is_for_training,
     }
     if lift := sample.lift:
         settings |= {"hardEdge": lift.edge * low, "hardPower": lift.power}
-    return [f"Toptag:{name} = {value}" for name, value in settings.items()]
+    lines = [f"Toptag:{name} = {value}" for name, value in settings.items()]
+    return lines + MORE_B_QUARKS * bool(aim.prongs)
 
 
 def commands(sample: Sample, shard: Shard) -> str:
@@ -113,10 +124,18 @@ def _record(job: ShardJob) -> int:
     return DECAYS_ALONE if job.is_for_jets_alone else WHOLE_RECORD
 
 
+def _max_eta(job: ShardJob) -> float:
+    """A training needs no forward particles, which take a tenth of the time. 0 keeps them."""
+    aim = job.sample.aim
+    if not (job.is_for_jets_alone and aim and aim.is_for_training) or job.sample.mergers:
+        return 0
+    return MAX_ABS_ETA + max(aim.radii) + ETA_MARGIN
+
+
 def simulate(job: ShardJob) -> Made:
     program = simulator()
-    text = f"{commands(job.sample, job.shard)}Toptag:record = {_record(job)}\n"
-    (job.folder / "pythia.cmnd").write_text(text)
+    own = f"Toptag:record = {_record(job)}\nToptag:maxEta = {_max_eta(job)}\n"
+    (job.folder / "pythia.cmnd").write_text(commands(job.sample, job.shard) + own)
     with job.detector() as card:
         command = [program, card, "pythia.cmnd", EVENTS_FILE, str(job.compression)]
         log = job.generate(command, r"toptag events (\d+)")

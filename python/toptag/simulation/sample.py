@@ -77,6 +77,8 @@ class Sample:
     mass: float | None = None
     """The Z' boson's, in GeV."""
     pythia: PythiaFile | None = None
+    smears_tracks: bool = False
+    """Whether the stock CMS detector runs Delphes' TrackSmearing."""
     evaluated_card: DelphesCard | None = field(default=None, init=False)
     card_inputs: tuple[tuple[str, Path], ...] = field(default=(), init=False)
     """The card's input files by Tcl variable. Found here, since workers run in other folders."""
