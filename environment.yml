@@ -55,7 +55,9 @@ dependencies:
   - time=1.9
   - pip
   - pip:
+      - correctionlib==2.9.0
       - fastjet==3.5.2.0
+      - hist==2.12.1
       - import-linter==2.18
       # conda-forge's are too old for this Torch.
       - onnx-ir==1.1.0

@@ -21,6 +21,7 @@ from benchmarks import samples
 from benchmarks.baselines.edge_list import EdgeListLorentzNet
 from toptag._base import JetBatch
 from toptag.formats.manifest import Manifest, NetworkEntry
+from toptag.formats.offers import BTAGS, KINDS
 from toptag.jets.batches import Request
 from toptag.nn.hardware import mixed_precision
 from toptag.nn.inference import TorchRunner
@@ -61,7 +62,7 @@ def as_tagger(network: Network) -> toptag.Tagger:
 
 def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetBatch], object]:
     if form == "toptag-core":
-        return as_tagger(network).scorer.network_scores
+        return as_tagger(network).scorer.probabilities
     if form != "plain" and task == "inference":
         scorer = TorchRunner(network)
         return lambda jets: scorer.probabilities(jets, torch.get_num_threads())
@@ -90,13 +91,13 @@ def main(name: str, form: str, task: str, batch: str) -> None:
     kind, batch_size = (trained.variant if trained else VARIANTS[name]).network, int(batch)
     assert kind
     count = JETS.get((kind.name, task), 2048)
-    request = Request.of(kind.view, kind.collections)
+    request = Request.of(kind.view, kind.collections(frozenset([BTAGS, KINDS])))
     jets = samples.jets("top")[: count // 2].batch(request)
     jets.extend(samples.jets("qcd")[: count // 2].batch(request))
     jets = jets.take(np.random.default_rng(0).permutation(count))
     work: Callable[[JetBatch], object]
     if trained and form == "toptag-core":
-        work = trained.scorer.network_scores
+        work = trained.scorer.probabilities
     else:
         work = worker(trained.torch_network() if trained else build(kind), form, task, batch_size)
     work(jets.take(np.arange(max(2 * batch_size, 16))))  # Warms the allocator and oneDNN up.

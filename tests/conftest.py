@@ -32,6 +32,7 @@ QUICK_FILES = {
     "jets/test_table",
     "jets/test_tracks",
     "metrics/test_metrics",
+    "metrics/test_smooth_tables",
     "nn/test_lorentznet",
     "nn/test_resnet",
     "studies/test_cards",
@@ -87,8 +88,11 @@ def fresh_events(store):
     }
 
 
-def _extract(events, label, path):
-    once(path, lambda output: toptag.extract(events, label=label, pt=WINDOW, output=output))
+def _extract(events, label, path, **options):
+    once(
+        path,
+        lambda output: toptag.extract(events, label=label, pt=WINDOW, output=output, **options),
+    )
     return toptag.Jets(path)
 
 
@@ -137,6 +141,35 @@ def trained(jets, store):
         return toptag.load(once(store / name, lambda output: train(name, output)))
 
     return get
+
+
+@pytest.fixture(scope="session")
+def tracked_jets(events, store):
+    """By label, with smeared impact parameters."""
+    bosons = {
+        label: simulated(store / f"{label}_events.root", process, events=count, seed=seed)
+        for seed, (label, process, count) in enumerate(
+            (("w", "w", 300), ("z", "z", 300), ("h", "higgs", 500)), 20
+        )
+    }
+    return {
+        label: _extract(path, label, store / f"{label}_tracked.root", track_resolution="cms")
+        for label, path in (events | bosons).items()
+    }
+
+
+@pytest.fixture(scope="session")
+def versatile(tracked_jets, store):
+    """A swift with tracks, bosons and p-values. The last come from QCD jets of their own."""
+
+    def make(output):
+        options = {"epochs": 3, "batch_size": 64, "output": store / "uncalibrated"}
+        trained = toptag.train("swift", tracked_jets.values(), **options)
+        more = simulated(store / "more_qcd_events.root", "qcd", events=1800, seed=25)
+        qcd = _extract(more, "qcd", store / "more_qcd.root", track_resolution="cms")
+        toptag.calibrate(trained, qcd, output=output)
+
+    return toptag.load(once(store / "versatile", make))
 
 
 @pytest.fixture(scope="session")

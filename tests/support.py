@@ -56,7 +56,9 @@ def in_torch(tagger, jets):
     """The main score of the tagger's network, without the C++ core's runtime."""
     from toptag.nn.inference import TorchRunner
 
-    return TorchRunner(tagger.torch_network()).probabilities(jets.batch(tagger.request), 2)[:, 0]
+    batch = jets.batch(tagger.request(jets.offer))
+    probabilities = TorchRunner(tagger.torch_network()).probabilities(batch, 2)
+    return tagger.scorer.network_scores(batch, probabilities)[:, 0]
 
 
 def friend(path):

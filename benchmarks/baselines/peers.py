@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 PACKAGES = Path(__file__).parents[2] / "build" / "peers"
-VERSIONS = ("weaver-core==0.5.5", "lgatr==2.0.0")
+VERSIONS = ("weaver-core==0.5.5", "lgatr==2.0.0", "onnxruntime==1.24.2")
 SCALARS = 9
 MOMENTUM_UNIT = 20
 NO_BJET = 100.0
@@ -17,9 +17,18 @@ NO_BJET = 100.0
 
 
 def install() -> None:
-    """The two networks need only Torch, so their packages come without their dependencies."""
-    if not PACKAGES.exists():
-        pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+    """The environment has all that is used of their dependencies."""
+    if len(list(PACKAGES.glob("*.dist-info"))) < len(VERSIONS):
+        pip = [
+            sys.executable,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--no-deps",
+            "--upgrade",
+            "--target",
+        ]
         subprocess.run([*pip, str(PACKAGES), *VERSIONS], check=True)
     sys.path.append(str(PACKAGES))
 

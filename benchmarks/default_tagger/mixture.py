@@ -99,7 +99,9 @@ SOURCES = (
     Source("tprime", 0.06, ["top", "w", "z", "h"], partial(_tprime, False)),
     Source("ww", 0.025, ["w"], _bosons("ww")),
     Source("zz", 0.025, ["z"], _bosons("zz")),
-    Source("zprime", 0.03, ["top"], lambda n: {"process": "zprime", "mass": _masses(1200, 7000, n)}),
+    Source(
+        "zprime", 0.03, ["top"], lambda n: {"process": "zprime", "mass": _masses(1200, 7000, n)}
+    ),
     Source("tprime-leptonic", 0.01, ["leptonic_top"], partial(_tprime, True)),
 )
 

@@ -140,7 +140,7 @@ def trained(name: str, candidate: Candidate, data: Data, seconds: float) -> tupl
             network.zero_grad()
             torch.autograd.backward(losses @ weights[rows] / len(rows))
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = candidate.rate * swift.schedule(done)
+                optimiser.param_groups[0]["lr"] = candidate.rate * swift.Swift.recipe.schedule(done)
                 optimiser.step()
             seen += len(rows)
         with PendingOutput(path) as pending:

@@ -2,7 +2,9 @@
 #include <numeric>
 
 #include "conversion.hpp"
+#include "inputs/btag_redraw.hpp"
 #include "inputs/builders.hpp"
+#include "inputs/offer.hpp"
 #include "inputs/smearing.hpp"
 #include "inputs/soft_density.hpp"
 #include "toptag/clusters.hpp"
@@ -98,18 +100,12 @@ void bind_inputs(py::module_& module) {
   module.attr("IMAGE_SIDE") = image_side;
   module.attr("IMAGE_STEPS") = py::tuple(py::cast(image_step_names));
   module.attr("GRAPH_NODES") = graph_nodes;
-  py::dict shapes;
-  for (std::size_t i = 0; i < clusters::input_names.size(); ++i) {
-    const auto shape = clusters::shapes(0)[i];
-    shapes[clusters::input_names[i]] =
-        py::tuple(py::cast(std::vector(shape.begin() + 1, shape.end())));
-  }
-  module.attr("CLUSTER_SHAPES") = shapes;
   module.attr("CLUSTER_MASS_UNIT") = clusters::mass_unit;
-  module.def(
-      "builder_collections", [](const std::string& name, int version, std::string_view view) {
-        return py::dict(py::cast(builder_named(name, version).collections(view_named(view))));
-      });
+  module.def("builder_collections", [](const std::string& name, int version, std::string_view view,
+                                       const std::vector<std::string>& offered) {
+    const InputBuilder& builder = builder_named(name, version);
+    return py::dict(py::cast(builder.collections(view_named(view), Offer::named(offered))));
+  });
   py::class_<JetBatch>(module, "JetBatch")
       .def(py::init([](std::string_view view, double radius, std::size_t size) {
              return JetBatch(view_named(view), radius, size);
@@ -130,11 +126,21 @@ void bind_inputs(py::module_& module) {
                       const Array<std::int64_t>& rows) { return jets.take(as_span(rows)); })
       .def("extend", &JetBatch::extend)
       .def("smeared", smeared, py::call_guard<py::gil_scoped_release>())
+      .def(
+          "with_less",
+          [](const JetBatch& jets, double tracks, double btags, double kinds, std::uint64_t seed) {
+            return with_less(jets, {tracks, btags, kinds}, seed);
+          },
+          py::arg("tracks") = 0, py::arg("btags") = 0, py::arg("kinds") = 0, py::arg("seed") = 1,
+          py::call_guard<py::gil_scoped_release>())
       .def("checksum", &JetBatch::checksum, py::call_guard<py::gil_scoped_release>())
       .def("sizes", sizes)
       .def("inputs", build_inputs)
       .def("images", images, py::arg("step") = static_cast<int>(ImageStep::reflected))
       .def("graphs", graphs);
+  py::class_<BTagRedraw>(module, "BTagRedraw")
+      .def(py::init<const JetBatch&>(), py::call_guard<py::gil_scoped_release>())
+      .def("__call__", &BTagRedraw::operator(), py::call_guard<py::gil_scoped_release>());
 }
 
 }  // namespace toptag

@@ -13,8 +13,8 @@ py::dict to_dict(const TagSummary& summary, const Tagger& tagger) {
   py::list btags;
   for (const BTagSource& each : summary.btags) btags.append(py::make_tuple(each.branch, each.bit));
   return py::dict(
-      "btags"_a = btags, "cleaned_events"_a = summary.cleaned_events,
-      "uncleaned_events"_a = summary.uncleaned_events,
+      "btags"_a = btags, "read_tracks"_a = summary.read_tracks, "read_btags"_a = summary.read_btags,
+      "cleaned_events"_a = summary.cleaned_events, "uncleaned_events"_a = summary.uncleaned_events,
       "leptons_and_photons"_a = summary.leptons_and_photons,
       "outputs"_a = std::vector<fs::path>(summary.outputs.begin(), summary.outputs.end()),
       "events"_a = summary.events, "withheld_events"_a = summary.withheld_events,
@@ -32,14 +32,16 @@ void bind_tagging(py::module_& module) {
   module.def("tag", [](const std::vector<fs::path>& events, const fs::path& output,
                        const std::vector<std::shared_ptr<Scorer>>& scorers, double min_pt,
                        bool extrapolate, bool held_out, std::optional<std::string> btag_branch,
-                       std::optional<int> btag_bit, std::optional<std::string> pile_up, bool truth,
-                       unsigned threads, const py::function& progress) {
+                       std::optional<int> btag_bit, std::optional<std::string> pile_up,
+                       std::optional<std::string> track_resolution, bool truth, unsigned threads,
+                       const py::function& progress) {
     TagSummary summary;
     {
       const py::gil_scoped_release no_gil;
       summary = tag({events.begin(), events.end()},
                     std::vector<Tagger>(scorers.begin(), scorers.end()), output,
-                    {{min_pt, extrapolate, btag_branch, btag_bit, pile_up.transform(pile_up_named)},
+                    {{min_pt, extrapolate, btag_branch, btag_bit, pile_up.transform(pile_up_named),
+                      track_resolution.transform(track_resolution_named)},
                      held_out,
                      truth},
                     run_options(threads, progress));

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from toptag._base import FEATURES, Error
+    from toptag.calibration.calibrate import calibrate
     from toptag.evaluation.evaluate import evaluate
     from toptag.inspection import info
     from toptag.installation import declare_in_root
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
     from toptag.simulation.generation import generate
     from toptag.studies.running import plan_study, study
     from toptag.taggers.exporting import export
+    from toptag.taggers.tag_counts import weight_for_at_least, weight_for_exactly
     from toptag.taggers.tagger import Tagger, load
     from toptag.taggers.tagging import tag
-    from toptag.training.calibration import calibrate
     from toptag.training.importing import import_released
     from toptag.training.train import train
 
@@ -40,6 +41,8 @@ __all__ = [
     "study",
     "tag",
     "train",
+    "weight_for_at_least",
+    "weight_for_exactly",
 ]
 
 _HOMES = {
@@ -47,7 +50,7 @@ _HOMES = {
     "Error": "_base",
     "Jets": "jets.table",
     "Tagger": "taggers.tagger",
-    "calibrate": "training.calibration",
+    "calibrate": "calibration.calibrate",
     "declare_in_root": "installation",
     "export": "taggers.exporting",
     "evaluate": "evaluation.evaluate",
@@ -60,6 +63,8 @@ _HOMES = {
     "study": "studies.running",
     "tag": "taggers.tagging",
     "train": "training.train",
+    "weight_for_at_least": "taggers.tag_counts",
+    "weight_for_exactly": "taggers.tag_counts",
 }
 
 

@@ -47,6 +47,7 @@ def tag(
     btag_branch: str | None,
     btag_bit: int | None,
     pile_up: str | None,
+    track_resolution: str | None,
     truth: bool,
     threads: int,
     progress: Callable[[int, int], None],

@@ -13,7 +13,7 @@ from tests.support import WINDOW
 
 def test_training_files_count_only_their_test_split(trained, jets):
     tagger = trained("bdt-trck")
-    results = toptag.evaluate(tagger, jets)
+    results = toptag.evaluate(tagger, jets, match_pt=False)
     top, qcd = (part[part.in_split("test")] for part in jets)
     assert not np.isin(np.r_[top["key"], qcd["key"]], tagger.seen_events).any()
     for signal, figures in (("contained", "classifier"), ("matched", "top_tagging")):
@@ -42,7 +42,7 @@ def test_slices_add_up_by_cross_section(trained, events, fresh_events, fresh_jet
         fresh_events["qcd"], label="qcd", pt=(600, 800), xsec=70, output=tmp_path / "high.root"
     )
     point = (
-        toptag.evaluate(tagger, [fresh_jets[0], low, high])
+        toptag.evaluate(tagger, [fresh_jets[0], low, high], match_pt=False)
         .taggers["bdt-calo"]
         .working_points["loose"]
     )

@@ -10,7 +10,9 @@ from toptag.metrics.bootstrap import LogRatio
 def test_ratios_are_those_of_plain_counts(trained, jets, fresh_jets):
     # Which few jets a network keeps depends on the processor that trained it. A BDT's do not.
     tagger = trained("bdt-calo")
-    result = toptag.evaluate(tagger, jets, variations={"other": fresh_jets}).variations["other"]
+    result = toptag.evaluate(
+        tagger, jets, variations={"other": fresh_jets}, match_pt=False
+    ).variations["other"]
     held_out = [part[part.in_split("test")] for part in jets]
     (top, qcd), (new_top, new_qcd) = (
         (tagger.score(pair[0][pair[0]["contained"]]), tagger.score(pair[1]))

@@ -310,7 +310,7 @@ def test_each_class_is_learnt_from_its_own_contained_jets(extracted, fresh_jets)
     as_qcd = extracted("w", "filtered", "qcd", pt=WINDOW)[:20]
     with pytest.warns(match="more than once"):
         pool = Pool.open([z, as_qcd, w, fresh_jets[0]])
-    task = Task.of(pool)
+    task = Task(pool.classes)
     assert list(task.manifest_entries["scores"]) == ["score", "score_w", "score_z"]
     expected = [
         np.where(z["contained"], 3, UNUSED),
@@ -321,7 +321,7 @@ def test_each_class_is_learnt_from_its_own_contained_jets(extracted, fresh_jets)
     np.testing.assert_array_equal(task.targets(pool), np.concatenate(expected))
 
 
-def test_other_classes_do_not_enter_top_against_qcd(extracted, fresh_jets, tmp_path):
+def test_other_classes_do_not_enter_top_against_qcd(extracted, fresh_jets, trained, tmp_path):
     w = extracted("w", pt=(500, 700))
     alone, beside = (toptag.evaluate("default", [*fresh_jets, *more]) for more in ([], [w]))
     ours, theirs = alone.taggers["default"], beside.taggers["default"]
@@ -330,7 +330,9 @@ def test_other_classes_do_not_enter_top_against_qcd(extracted, fresh_jets, tmp_p
 
     for attempt in (
         lambda: toptag.train("bdt-calo", [*fresh_jets, w], output=tmp_path / "t"),
-        lambda: toptag.train("swift", [*fresh_jets, w], start="default", output=tmp_path / "t"),
+        lambda: toptag.train(
+            "swift+bdt-calo", [*fresh_jets, w], network=trained("swift"), output=tmp_path / "t"
+        ),
         lambda: toptag.calibrate("default", [*fresh_jets, w], output=tmp_path / "t"),
         lambda: toptag.evaluate("default", fresh_jets, variations={"other": w}),
     ):

@@ -35,7 +35,11 @@ def test_auc_and_rejection_equal_scikit_learn(signal, background, efficiency):
     )
     mistag = mistags[np.searchsorted(efficiencies, efficiency - 1e-12)]
     found = roc.rejection(*pair, efficiency)
-    assert found.value == (pytest.approx(1 / mistag) if mistag else None)
+    if found.value is None:
+        assert found.low * mistag <= 1 + 1e-9
+        assert not mistag or min(side.effective_size * mistag for side in pair) < 5
+    else:
+        assert found.value == pytest.approx(1 / mistag)
 
 
 @pytest.mark.parametrize("passing", [0, 3, 50])
@@ -51,11 +55,21 @@ def test_repeated_events_add_no_precision():
     assert twice.model_dump() == pytest.approx(sample(scores).rate(30).model_dump())
 
 
+@pytest.mark.parametrize("survivors", [1, 2, 3])
+def test_one_or_two_survivors_give_a_limit(survivors):
+    background = sample(np.r_[np.arange(3000 - survivors), [10_000] * survivors])
+    found = roc.rejection(sample(np.arange(100) + 5000), background, 0.5)
+    assert found.value == (pytest.approx(1000) if survivors == 3 else None)
+    if survivors < 3:
+        high = stats.binomtest(survivors, 3000, alternative="less").proportion_ci(0.95).high
+        assert found.low == pytest.approx(1 / high)
+
+
 def test_no_surviving_background_gives_a_limit():
     found = roc.rejection(sample(np.arange(100) + 1000), sample(np.arange(300)), 0.5)
     assert (found.value, found.high) == (None, None)
     assert found.low == pytest.approx(1 / (1 - 0.05 ** (1 / 300)))
-    assert found.text() == "> 101"
+    assert found.text() == "> 100"
 
 
 def test_a_small_background_cannot_set_a_high_rejection():

@@ -3,6 +3,7 @@ import onnx
 import pytest
 import torch
 from onnx.reference import ReferenceEvaluator
+from scipy.special import logit
 
 import toptag
 from tests.support import command, in_torch
@@ -52,8 +53,10 @@ def test_the_core_scores_as_torch_does(trained, fresh_jets, name):
 
 def test_an_exported_network_is_small_portable_and_names_no_path(trained, fresh_jets, tmp_path):
     tagger, jets = trained("swift"), fresh_jets[0][:3]
-    [found] = exported(tagger, tmp_path).run(None, jets.clusters())
-    np.testing.assert_allclose(found, tagger.score(jets), atol=1e-5)
+    [found] = exported(tagger, tmp_path).run(None, tagger.inputs(jets))
+    np.testing.assert_allclose(
+        logit(found), tagger.log_ratios(jets, jets.offer, 1)[:, 0], atol=1e-3
+    )
     model = (tmp_path / "model.onnx").read_bytes()
     assert b".py" not in model
     assert len(model) < 1.1 * (tagger.path / "weights.safetensors").stat().st_size
@@ -64,6 +67,6 @@ def test_torch_runs_in_full_precision_and_is_left_as_it_was(fresh_jets):
     kernels = torch.backends.cudnn.conv, torch.backends.cuda.matmul
     before, network = [each.fp32_precision for each in kernels], tagger.torch_network()
     network.register_forward_hook(lambda *_: seen.update(each.fp32_precision for each in kernels))
-    TorchRunner(network).logits(fresh_jets[0][:2].batch(tagger.request), 1)
+    TorchRunner(network).logits(fresh_jets[0][:2].batch(tagger.request(frozenset())), 1)
     assert seen == {"ieee"}
     assert [each.fp32_precision for each in kernels] == before != ["ieee"] * 2

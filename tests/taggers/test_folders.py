@@ -65,12 +65,14 @@ def test_classes_scores_and_working_points_are_data(fresh_events, fresh_jets, fo
     """No code knows these names."""
     default, jets = toptag.load("default"), fresh_jets[0]
     network, classes = (
-        build(default.variant.network, classes=3).half().float().eval(),
+        build(default.network_kind, classes=3).half().float().eval(),
         ("a", "b", "c"),
     )
     save_network(network, folder)
     with torch.no_grad():
-        a, b, c = softmax(network(*network.inputs(jets.batch(default.request))).numpy(), axis=1).T
+        a, b, c = softmax(
+            network(*network.inputs(jets.batch(default.request(jets.offer)))).numpy(), axis=1
+        ).T
     cut = float(np.median(c / (c + b)))
     point = default.manifest.working_points["tight"].model_copy(update={"score": "c_b", "cut": cut})
     changes = {

@@ -11,9 +11,17 @@ import toptag
 from tests.support import WINDOW, as_arrays, friend
 
 
+def as_if_trained(jets, output):
+    """The default, with the record that training on these few jets would leave."""
+    tagger = toptag.calibrate("default", jets, output=output)
+    tagger.seen.write(output)
+    tagger.manifest.write(output)
+    return toptag.load(output)
+
+
 @pytest.fixture(scope="module")
 def calibrated(fresh_jets, tmp_path_factory):
-    return toptag.calibrate("default", fresh_jets, output=tmp_path_factory.mktemp("seen") / "t")
+    return as_if_trained(fresh_jets, tmp_path_factory.mktemp("seen") / "t")
 
 
 def test_each_held_out_file_keeps_its_own_total(calibrated, fresh_events, rewritten, tmp_path):
@@ -43,7 +51,7 @@ def test_they_are_known_without_their_jet_branch(rewritten, tmp_path):
 
     # The keys of events without a branch called Jet come from their constituents.
     renamed = extract("renamed_jets")
-    tagger = toptag.calibrate("default", renamed, output=tmp_path / "t")
+    tagger = as_if_trained(renamed, tmp_path / "t")
     for held_out in (False, True):
         with pytest.raises(toptag.Error, match=r"lz4\.root: .*test split cannot be told"):
             toptag.tag(rewritten("lz4"), tagger, held_out=held_out, output=tmp_path / "f.root")

@@ -110,7 +110,7 @@ def test_the_best_epoch_is_kept(jets, tmp_path, monkeypatch):
 
     monkeypatch.setattr(loop.Fit, "_validate", validate)
     tagger = toptag.train("gnn-calo", jets, output=tmp_path / "t", epochs=3, max_jets=100)
-    assert best_epoch(tagger.manifest.network.history).number == 2
+    assert best_epoch(tagger.manifest.network.history, "accuracy").number == 2
     kept = load_file(tagger.path / "weights.safetensors")["head.0.bias"]
     assert [np.array_equal(kept, snapshot) for snapshot in snapshots] == [False, True, False]
 
@@ -224,7 +224,7 @@ def test_two_ranks_train_one_network(jets, tmp_path, name):
     assert (tmp_path / "rank0").read_text() == (tmp_path / "rank1").read_text()
     history = toptag.load(tmp_path / "t").manifest.network.history
     assert history[-1].loss < history[0].loss < 0.75
-    assert best_epoch(history).accuracy > 0.8
+    assert best_epoch(history, "accuracy").accuracy > 0.8
 
 
 def test_a_loss_that_turns_nan_is_an_error(jets, tmp_path):

@@ -27,9 +27,9 @@ def small_buffers(monkeypatch):
 
 
 @pytest.fixture
-def no_export(monkeypatch):
+def no_export(trained, monkeypatch):
     """Exporting takes most of a short training's time, and these tests read no scores."""
-    model = toptag.load("default").folder.file("model.onnx")
+    model = trained("swift").folder.file("model.onnx")
     monkeypatch.setattr(swift.Swift, "to_onnx", lambda _: onnx.load_from_string(model))
 
 

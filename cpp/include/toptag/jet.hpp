@@ -26,6 +26,9 @@ struct Constituent {
   /// A track's impact parameters in mm. In a jet they are from the primary vertex, and all four are
   /// 0 unless they were measured.
   float d0 = 0, dz = 0, d0_error = 0, dz_error = 0;
+
+  bool is_measured() const { return d0_error > 0 && dz_error > 0; }
+  bool is_lepton() const { return kind == electron || kind == muon; }
 };
 
 /// The kind of a particle-flow object that has this PID in Delphes.
@@ -97,6 +100,8 @@ struct Jet {
   float rho = std::numeric_limits<float>::quiet_NaN();
   /// The density before that, if pile-up was removed. Else 0.
   float pile_up = 0;
+  /// Whether `bjets` is known. If not, a tagger that can do without b-tags does so.
+  bool has_btags = true;
 
   const JetView& view(View which) const { return which == View::eflow ? eflow : tower; }
 };

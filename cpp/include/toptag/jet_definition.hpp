@@ -25,6 +25,8 @@ struct BTagSource {
   int bit = any_bit;
   /// toptag chose both, so they stand for the usual b-tag of whichever card.
   bool automatic = false;
+  /// An input without any b-tags is then taken as it is, and not refused.
+  bool optional = false;
 
   bool exists() const { return branch != "none"; }
   bool is_open() const { return branch == any_branch && bit == any_bit; }
@@ -40,9 +42,11 @@ enum class PileUp {
 inline constexpr std::array<std::string_view, 4> pile_up_names{"auto", "subtract", "puppi", "keep"};
 PileUp pile_up_named(std::string_view name);
 
-/// How the impact parameters of tracks are smeared, where the card has left them perfect.
-enum class TrackResolution { of_file, cms, atlas };
-inline constexpr std::array<std::string_view, 3> track_resolution_names{"file", "cms", "atlas"};
+/// How the impact parameters of tracks are smeared, where the card has left them perfect. With
+/// `none`, they are ignored, however they are.
+enum class TrackResolution { of_file, cms, atlas, none };
+inline constexpr std::array<std::string_view, 4> track_resolution_names{"file", "cms", "atlas",
+                                                                        "none"};
 TrackResolution track_resolution_named(std::string_view name);
 
 /// How an event's fat jets are built and selected. Jet files, taggers and friend trees store one.
@@ -58,6 +62,9 @@ struct JetDefinition {
   /// Whether they are read from files. `extract` sets it if the tracks have or get a resolution.
   bool impact_parameters = false;
 
+  bool smears_tracks() const {
+    return track_resolution == TrackResolution::cms || track_resolution == TrackResolution::atlas;
+  }
   /// The view that decides selection, truth and features. Towers do so only when they are alone.
   View main_view() const { return tower && !eflow ? View::tower : View::eflow; }
   bool has(View view) const { return view == View::eflow ? eflow : tower; }

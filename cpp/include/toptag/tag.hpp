@@ -27,6 +27,8 @@ struct TagSummary {
   /// For each input, the weight of its scored events: 1, or about 5 for a held-out test split.
   std::vector<double> held_out_weights;
   std::vector<BTagSource> btags;  ///< That of each input.
+  /// For each input, whether the taggers read its impact parameters, and its b-tags.
+  std::vector<bool> read_tracks, read_btags;
 };
 
 /// Writes the friend tree "toptag" for each input, into the folder `output`. For a single input,

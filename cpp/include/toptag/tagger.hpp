@@ -22,14 +22,25 @@ struct JetChoice {
   double min_pt = JetDefinition{}.pt_min;
   /// Score jets outside the tagger's pT range too.
   bool extrapolate = false;
-  /// Each replaces the tagger's own setting. An Event's b-jets are its maker's choice.
+  /// Each replaces the tagger's own setting. An Event's b-jets are its maker's choice: give the
+  /// branch "none" for one that has no b-tagging.
   std::optional<std::string> btag_branch;
   std::optional<int> btag_bit;
   std::optional<PileUp> pile_up;
+  std::optional<TrackResolution> track_resolution;
 };
 
 struct TaggedJet : Jet {
-  float score = std::numeric_limits<float>::quiet_NaN();
+  static constexpr float unknown = std::numeric_limits<float>::quiet_NaN();
+
+  /// Each is of one class against QCD: `score` of hadronic tops. A tagger may have only that one.
+  float score = unknown, score_w = unknown, score_z = unknown, score_h = unknown,
+        score_leptonic_top = unknown;
+  /// For each score, the share of QCD jets of this pT and soft-drop mass that score higher.
+  float pvalue = unknown, pvalue_w = unknown, pvalue_z = unknown, pvalue_h = unknown,
+        pvalue_leptonic_top = unknown;
+  /// The chance that a QCD jet of this pT and soft-drop mass passes.
+  float mistag_tight = unknown, mistag_medium = unknown, mistag_loose = unknown;
   bool scored = false;
   bool in_range = false;  ///< Whether its pT lies in the range that the tagger was trained on.
   /// All false for a tagger without these working points.
@@ -43,6 +54,9 @@ struct TaggedJet : Jet {
   /// Every score and working point, in the order of the tagger's names for them.
   std::vector<float> scores;
   std::vector<bool> passes;
+  /// The p-value of every score, and then the mistag chance at every working point. Empty for a
+  /// tagger that has seen too few QCD jets to know them.
+  std::vector<float> qcd_shares;
 };
 
 /// A tagger folder, read whole into memory. Every method is thread-safe, and copies share one
@@ -51,8 +65,8 @@ class Tagger {
  public:
   /// The tagger that comes with toptag, for R = 0.8.
   Tagger() : Tagger(default_tagger()) {}
-  /// Throws toptag::Error unless `folder` holds an intact tagger, or is "default" or
-  /// "default-R1.2".
+  /// Throws toptag::Error unless `folder` holds an intact tagger, or is the name of a shipped one,
+  /// such as "default" or "default-R1.2".
   explicit Tagger(const std::string& folder);
   explicit Tagger(std::shared_ptr<const Scorer> scorer);
 

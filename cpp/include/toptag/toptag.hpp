@@ -7,6 +7,7 @@
 #include "toptag/extract.hpp"
 #include "toptag/network_inputs.hpp"
 #include "toptag/tag.hpp"
+#include "toptag/tag_counts.hpp"
 #include "toptag/tagger.hpp"
 
 #endif

@@ -117,6 +117,11 @@ std::string remedy(const Contents& contents, const DelphesFile* file, bool is_in
   return text;
 }
 
+bool has_no_btags(const Verdict& verdict, const Contents& contents, const DelphesFile* file) {
+  if (!contents.has(branches::jets(verdict.source.branch))) return true;
+  return !verdict.objection.empty() && (!file || measured_choices(*file).empty());
+}
+
 BTagSource choose(const BTagSource& asked, const Contents& contents, const DelphesFile* file,
                   const InputCheck& check) {
   const CardFamily family = card_family(contents);
@@ -133,6 +138,9 @@ BTagSource choose(const BTagSource& asked, const Contents& contents, const Delph
           "{})",
           family.name, verdict.source.branch);
     }
+  }
+  if (asked.optional && asked.is_open() && !is_in_doubt && has_no_btags(verdict, contents, file)) {
+    verdict = {{"none", 0, true}};
   }
   if (verdict.objection.empty()) {
     if (check) check(verdict.source);

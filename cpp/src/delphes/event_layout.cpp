@@ -80,8 +80,7 @@ void EventLayout::add_constituents(List list, const BranchSpec& branch,
   for_each_field<Constituent>([&]<class Field>(const Field& field) {
     if (field.leaf.empty() || !is_stored(field.presence, has_tracks, definition)) return;
     // To smear tracks takes their impact parameters, but not the errors.
-    const bool is_smeared =
-        definition.track_resolution != TrackResolution::of_file && !field.leaf.starts_with("Error");
+    const bool is_smeared = definition.smears_tracks() && !field.leaf.starts_with("Error");
     read(field.leaf, Stored<Field>(), field.presence != Presence::measured || is_smeared,
          [member = field.member](Constituent& c, auto value) { c.*member = value; });
   });

@@ -27,6 +27,19 @@ class ScopedThreads {
   bool ours_;
 };
 
+/// Whether the card smeared the impact parameters, which gives them errors.
+bool has_measured_tracks(const DelphesFile& file) {
+  constexpr std::int64_t events_looked_at = 100;
+  const LeafSpec errors{file.contents().eflow()[0], "ErrorD0"};
+  if (!file.contents().has(errors)) return false;
+  LeafReaders leaves(file);
+  for (std::int64_t entry = 0; entry < std::min(file.entries(), events_looked_at); ++entry) {
+    const std::span values = leaves[errors][entry].as<float>();
+    if (std::ranges::any_of(values, [](float error) { return error > 0; })) return true;
+  }
+  return false;
+}
+
 /// Runs numbered actions in order, on whichever thread brings the one that is due. Of several
 /// failures it keeps that of the earliest block, so the message does not depend on the threads.
 class Sequencer {
@@ -76,18 +89,20 @@ class Sequencer {
 
 }  // namespace
 
-std::vector<BTagSource> EventLoop::check_files(Progress& progress) const {
-  std::vector btags(files.size(), definition.btag);
+void EventLoop::check_files(Progress& progress) {
+  of_files.assign(files.size(), definition);
   for (std::size_t i = 0; i < files.size(); ++i) {
     progress.check_in();
     if (files[i].entries() == 0) continue;
-    btags[i] = choose_btag(definition.btag, files[i], [&](const BTagSource& btag) {
-      JetDefinition chosen = definition;
-      chosen.btag = btag;
-      EventReader(files[i], chosen, extras);
+    JetDefinition& own = of_files[i];
+    choose_btag(definition.btag, files[i], [&](const BTagSource& btag) {
+      own.btag = btag;
+      EventReader(files[i], own, extras);
     });
+    own.impact_parameters = own.impact_parameters &&
+                            own.track_resolution != TrackResolution::none &&
+                            (own.smears_tracks() || has_measured_tracks(files[i]));
   }
-  return btags;
 }
 
 void EventLoop::run(unsigned threads, Progress& progress,
@@ -103,7 +118,7 @@ void EventLoop::run(unsigned threads, Progress& progress,
   const auto step = [&](Slot& slot, Cursor& at) {
     if (at.entry == at.block.begin && sequencer.admit(at.block_number)) {
       if (!slot.reader || &slot.reader->file() != &files[at.block.file]) {
-        slot.reader.emplace(at.leaves(), definition, extras);
+        slot.reader.emplace(at.leaves(), of_files[at.block.file], extras);
       }
       slot.work = start(at.block.file);
     }

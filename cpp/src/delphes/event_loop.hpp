@@ -24,10 +24,12 @@ struct EventLoop {
   JetDefinition definition;
   Extras extras;
   std::int64_t max_block = 1000;
+  /// The definition for each file, once `check_files` has chosen its b-tag and looked at its
+  /// tracks.
+  std::vector<JetDefinition> of_files;
 
-  /// Throws unless every file that has events has all the leaves that the loop will read. Returns
-  /// each file's b-tag.
-  std::vector<BTagSource> check_files(Progress& progress) const;
+  /// Throws unless every file that has events has all the leaves that the loop will read.
+  void check_files(Progress& progress);
   /// `start` gives the work for a block of the numbered file. Only a few blocks for each thread are
   /// under way at a time, so memory does not grow with the input.
   void run(unsigned threads, Progress& progress,

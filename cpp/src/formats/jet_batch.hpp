@@ -27,11 +27,16 @@ class JetBatch {
   /// Adds or replaces a collection: each jet's number of items, and the items end to end.
   template <class Item>
   void set(const std::string& name, std::span<const std::int32_t> counts, std::vector<Item> items);
+  /// The same, from a function that appends the items of a row to a vector.
+  template <class Item, class Append>
+  void rebuild(std::string_view name, Append append);
 
   View view() const { return view_; }
   double radius() const { return radius_; }
   std::size_t size() const { return size_; }
 
+  bool has(std::string_view name) const { return collections_.contains(name); }
+  void erase(const std::string& name) { collections_.erase(name); }
   /// A collection that the batch lacks is empty in every jet.
   template <class Item>
   std::span<const Item> list(const std::string_view name, std::size_t row) const {
@@ -76,6 +81,18 @@ void JetBatch::set(const std::string& name, std::span<const std::int32_t> counts
   if (!rest.empty()) throw uneven;
   collections_[name] = std::move(lists);
   stores_.push_back(store);
+}
+
+template <class Item, class Append>
+void JetBatch::rebuild(std::string_view name, Append append) {
+  std::vector<std::int32_t> counts;
+  std::vector<Item> items;
+  for (std::size_t row = 0; row < size_; ++row) {
+    const std::size_t before = items.size();
+    append(row, items);
+    counts.push_back(items.size() - before);
+  }
+  set(std::string(name), counts, std::move(items));
 }
 
 }  // namespace toptag

@@ -74,6 +74,7 @@ struct Collection {
 
 inline std::string subjets_name(View view) { return std::string(name_of(view)) + "_subjet"; }
 inline constexpr const char* bjets_name = "bjet";
+inline constexpr const char* small_jets_name = "small_jet";
 
 template <class Visit>
 void for_each_collection(Visit visit) {
@@ -87,7 +88,7 @@ void for_each_collection(Visit visit) {
   }
   visit(Collection<Momentum>{bjets_name, {}, [](const Jet& jet) { return std::span(jet.bjets); }});
   visit(Collection<SmallJet>{
-      "small_jet", {}, [](const Jet& jet) { return std::span(jet.small_jets); }});
+      small_jets_name, {}, [](const Jet& jet) { return std::span(jet.small_jets); }});
 }
 
 /// The names of collections, each with those of its fields.

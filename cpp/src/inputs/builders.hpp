@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "formats/jet_batch.hpp"
+#include "inputs/offer.hpp"
 
 namespace toptag {
 
@@ -25,9 +25,11 @@ struct InputBuilder {
   bool reads_subjets, reads_bjets;
   /// The ONNX model's inputs for the jets `rows` of a batch.
   std::vector<Tensor> (*build)(const JetBatch& jets, std::span<const std::int64_t> rows);
+  /// Whether it also reads kinds and impact parameters, and can do without them and b-tags.
+  bool takes_what_is_offered = false;
 
-  /// What a batch must hold for it.
-  CollectionFields collections(View view) const;
+  /// What a batch must hold for it, of jets with this offer.
+  CollectionFields collections(View view, Offer offer) const;
 };
 
 /// Null if this toptag has no such builder.

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "inputs/cluster_tree.hpp"
+#include "inputs/cluster_inputs.hpp"
+#include "inputs/scaled_inputs.hpp"
 
 namespace toptag::clusters {
 namespace {
@@ -10,41 +11,11 @@ namespace {
 using Node = ClusterTree::Node;
 using Prongs = std::vector<const Node*>;
 
-constexpr double w_mass = 80, top_mass = 173;
 // The small jets of Delphes' cards are this wide, or a little wider.
 constexpr double bjet_cone = 0.4;
 constexpr double no_bjet = 3;  // A distance beyond all that are stored.
 constexpr std::size_t most_prongs = 4;
 constexpr double largest_product = 1e20;  // Beyond any real jet's, and safe in a float.
-
-/// Writes values one after the other, each scaled to about 1.
-class Inputs {
- public:
-  explicit Inputs(float* first) : next_(first) {}
-
-  void add(double value) { *next_++ = value; }
-  /// Logarithmic above `knee`, and 0 at `centre`.
-  void add_log(double value, double knee, double centre) {
-    add(0.7f * std::log(static_cast<float>((value + knee) / (centre + knee))));
-  }
-  void add_peak(double mass, double centre, double width) {
-    const double pull = (mass - centre) / width;
-    add(2 / (1 + pull * pull));
-  }
-  void add_mass(double mass) {
-    add_log(mass, 3, 40);
-    add_peak(mass, w_mass, 15);
-  }
-  void add_heavy_mass(double mass) {
-    add_mass(mass);
-    add_peak(mass, top_mass, 25);
-  }
-  void add_share(double share) { add(2 * std::sqrt(share) - 1); }
-  void add_distance(double distance) { add_log(distance, 0.01, 0.2); }
-
- private:
-  float* next_;
-};
 
 double mass_of(const FourVector& p) { return std::sqrt(p.mass2()); }
 
@@ -70,8 +41,9 @@ struct Contents {
 
 class Description {
  public:
-  Description(std::span<const Particle> particles, std::span<const Momentum> bjets)
-      : particles_(particles), tree_(particles, count), contents_(tree_.leaves().size()) {
+  Description(std::span<const Particle> particles, const ClusterTree& tree,
+              std::span<const Momentum> bjets)
+      : particles_(particles), tree_(tree), contents_(tree_.leaves().size()) {
     for (std::size_t i = 0; i < particles.size(); ++i) {
       const std::size_t leaf = tree_.leaf_of(i);
       contents_[leaf].add(particles[i].stored, tree_.leaves()[leaf].axis);
@@ -85,7 +57,7 @@ class Description {
   std::size_t leaf_count() const { return contents_.size(); }
   void of_jet(std::span<const Momentum> subjets, Inputs out) const;
   void of_leaf(std::size_t index, Inputs out) const;
-  void of_pairs(const Slots& slots) const;
+  void of_pairs(const Slots& slots, std::size_t count) const;
 
  private:
   template <class Choose>
@@ -114,7 +86,7 @@ class Description {
   void add_bjets(Inputs& out) const;
 
   std::span<const Particle> particles_;
-  ClusterTree tree_;
+  const ClusterTree& tree_;
   std::vector<Contents> contents_;
   Contents all_;
   std::array<Prongs, most_prongs + 1> prongs_;
@@ -230,7 +202,7 @@ void Description::of_leaf(std::size_t index, Inputs out) const {
   }
 }
 
-void Description::of_pairs(const Slots& slots) const {
+void Description::of_pairs(const Slots& slots, std::size_t count) const {
   const auto leaves = tree_.leaves();
   for (std::size_t i = 0; i < leaf_count(); ++i) {
     const Node& a = leaves[i];
@@ -276,6 +248,17 @@ std::array<std::vector<std::int64_t>, input_names.size()> shapes(std::int64_t ro
   return {{{rows, jet_inputs}, {rows, n, cluster_inputs}, {rows, n, n, pair_inputs}, {rows, n, n}}};
 }
 
+void describe(std::span<const Particle> particles, const ClusterTree& tree,
+              std::span<const Momentum> subjets, std::span<const Momentum> bjets,
+              const Slots& slots, std::size_t room) {
+  const Description description(particles, tree, bjets);
+  description.of_jet(subjets, Inputs(slots.jet));
+  for (std::size_t leaf = 0; leaf < description.leaf_count(); ++leaf) {
+    description.of_leaf(leaf, Inputs(slots.clusters + leaf * cluster_inputs));
+  }
+  description.of_pairs(slots, room);
+}
+
 void describe(JetViewRef jet, std::span<const Momentum> bjets, const Slots& slots) {
   std::fill_n(slots.jet, jet_inputs, 0.0f);
   std::fill_n(slots.clusters, count * cluster_inputs, 0.0f);
@@ -283,12 +266,7 @@ void describe(JetViewRef jet, std::span<const Momentum> bjets, const Slots& slot
   std::fill_n(slots.products, count * count, 0.0f);
   if (jet.constituents.empty()) return;
   const std::vector<Particle> particles(jet.constituents.begin(), jet.constituents.end());
-  const Description description(particles, bjets);
-  description.of_jet(jet.subjets, Inputs(slots.jet));
-  for (std::size_t leaf = 0; leaf < description.leaf_count(); ++leaf) {
-    description.of_leaf(leaf, Inputs(slots.clusters + leaf * cluster_inputs));
-  }
-  description.of_pairs(slots);
+  describe(particles, ClusterTree(particles, count), jet.subjets, bjets, slots, count);
 }
 
 }  // namespace toptag::clusters

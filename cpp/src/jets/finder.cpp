@@ -123,6 +123,7 @@ FoundJets search_event(const Event& event, const JetDefinition& definition, bool
   // It is positive for every cleaned event, however little that had.
   const float pile_up = found.had_pile_up ? std::max(median_rho(event.view(view)), 1e-3) : 0;
   for (Jet& jet : found.selected) {
+    jet.has_btags = definition.btag.exists();
     jet.rho = rho;
     jet.pile_up = pile_up;
     jet.small_jets = near(event.small_jets, found.axes[jet.rank], definition.radius + bjet_reach);
@@ -136,7 +137,7 @@ FoundJets search_event(const Event& event, const JetDefinition& definition, bool
 }
 
 Jet make_jet(std::span<const Constituent> constituents, View view, bool btag) {
-  Jet jet{};
+  Jet jet{.has_btags = false};
   describe(jet, to_cluster(constituents), view, btag);
   return jet;
 }

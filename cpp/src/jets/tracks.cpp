@@ -27,9 +27,8 @@ constexpr TrackerRegion atlas[]{{2.5, {0.0107, 0.0487, 1.031}, {0.0451, 0.0697, 
 // Tracks further than this from the first guess at the vertex are of decays or other collisions.
 constexpr float vertex_reach = 1;
 
-bool is_measured(const Constituent& c) {
-  return c.charge != 0 && c.d0_error > 0 && c.dz_error > 0 &&
-         std::isfinite(c.d0 + c.dz + c.d0_error + c.dz_error);
+bool is_usable(const Constituent& c) {
+  return c.charge != 0 && c.is_measured() && std::isfinite(c.d0 + c.dz + c.d0_error + c.dz_error);
 }
 
 /// Two standard normal numbers, which the track's direction seeds.
@@ -63,11 +62,12 @@ float median_dz(std::span<const Constituent> by_dz, Weight weight) {
 }  // namespace
 
 Constituent measured(Constituent track, TrackResolution resolution) {
-  if (track.charge != 0 && track.pt > 0 && !is_measured(track)) {
+  if (track.charge != 0 && track.pt > 0 && !is_usable(track)) {
     if (resolution == TrackResolution::cms) smear(track, cms);
     if (resolution == TrackResolution::atlas) smear(track, atlas);
   }
-  if (!is_measured(track)) track.d0 = track.dz = track.d0_error = track.dz_error = 0;
+  if (!is_usable(track) || resolution == TrackResolution::none)
+    track.d0 = track.dz = track.d0_error = track.dz_error = 0;
   return track;
 }
 
@@ -76,7 +76,7 @@ float primary_vertex(std::span<const Constituent> event, TrackResolution resolut
   for (const Constituent& each : event) {
     if (each.from_pile_up || !(each.pt > 0)) continue;
     const Constituent track = measured(each, resolution);
-    if (is_measured(track)) tracks.push_back(track);
+    if (is_usable(track)) tracks.push_back(track);
   }
   std::ranges::sort(tracks, {}, &Constituent::dz);
   // The cap keeps one hard track from a decay from deciding, and pile-up is softer than it.
@@ -93,7 +93,7 @@ void measure_tracks(std::span<Jet> jets, std::span<const Constituent> event,
   for (Jet& jet : jets) {
     for (Constituent& track : jet.eflow.constituents) {
       track = measured(track, resolution);
-      if (!is_measured(track)) continue;
+      if (!is_usable(track)) continue;
       if (std::isnan(vertex)) vertex = primary_vertex(event, resolution);
       track.dz -= vertex;
     }

@@ -47,17 +47,18 @@ RNode define_column(RNode frame, const std::string& name, const std::string& jet
   return frame.Define(name, values, {jets_name});
 }
 
-EventLayout checked_layout(const JetDefinition& definition, const Contents& contents) {
-  const auto layout_with = [&](const BTagSource& btag) {
-    JetDefinition chosen = definition;
+/// The definition with its b-tag chosen. Throws for all that the frame lacks.
+JetDefinition checked(const JetDefinition& definition, const Contents& contents) {
+  JetDefinition chosen = definition;
+  const auto check = [&](const BTagSource& btag) {
     chosen.btag = btag;
-    EventLayout layout(chosen, contents, {.small_jets = true});
+    const EventLayout layout(chosen, contents, {.small_jets = true});
     const std::string missing = missing_parts(layout.leaves(), contents);
     if (!missing.empty()) throw Error(missing);
-    return layout;
   };
   try {
-    return layout_with(choose_btag(definition.btag, contents, layout_with));
+    choose_btag(definition.btag, contents, check);
+    return chosen;
   } catch (const Error& problem) {
     throw Error("The data frame", problem.what());
   }
@@ -70,12 +71,15 @@ RNode define_jets(RNode frame, const Tagger& tagger, const std::string& name,
   const TaggerSet taggers({&tagger, 1}, choice);
   tagger.scorer().folder().check_takes_towers("The data frame");
   const Contents contents = Contents::of_columns(frame.GetColumnNames());
-  const EventLayout layout = checked_layout(taggers.definition(), contents);
+  const JetDefinition definition = checked(taggers.definition(), contents);
+  const EventLayout layout(definition, contents, {.small_jets = true});
+  JetChoice settled = choice;
+  settled.btag_branch = definition.btag.branch;
   const TruthLayout truth(contents);
   const auto tag = [=](const Leaves& leaves) {
     Event event;
     layout.fill(event, leaves);
-    return tagger.tag(event, choice);
+    return tagger.tag(event, settled);
   };
   const double radius = tagger.settings().radius;
   const EventLayout card({.radius = radius, .btag = {"none"}}, contents, {.fat_jets = true});

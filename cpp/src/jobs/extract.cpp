@@ -30,25 +30,12 @@ JetDefinition with_views_of(const JetDefinition& asked, std::span<const DelphesF
       std::ranges::any_of(files, [](auto& file) { return file.contents().has(branches::tower); }));
 }
 
-/// Whether the card smeared the impact parameters, which gives them errors.
-bool has_measured_tracks(const DelphesFile& file) {
-  constexpr std::int64_t events_looked_at = 100;
-  const LeafSpec errors{file.contents().eflow()[0], "ErrorD0"};
-  if (!file.contents().has(errors)) return false;
-  LeafReaders leaves(file);
-  for (std::int64_t entry = 0; entry < std::min(file.entries(), events_looked_at); ++entry) {
-    const std::span values = leaves[errors][entry].as<float>();
-    if (std::ranges::any_of(values, [](float error) { return error > 0; })) return true;
-  }
-  return false;
-}
-
 /// A jet file names one b-tag for all its inputs.
-BTagSource common_btag(std::span<const BTagSource> chosen, std::span<const DelphesFile> files) {
+BTagSource common_btag(std::span<const JetDefinition> chosen, std::span<const DelphesFile> files) {
   const std::size_t first = std::ranges::find_if(files, &DelphesFile::entries) - files.begin();
-  const BTagSource& common = chosen[first];
+  const BTagSource& common = chosen[first].btag;
   for (std::size_t i = first; i < files.size(); ++i) {
-    const BTagSource& own = chosen[i];
+    const BTagSource& own = chosen[i].btag;
     if (files[i].entries() == 0 || (own.branch == common.branch && own.bit == common.bit)) continue;
     throw Error(
         files[i].path(),
@@ -69,7 +56,7 @@ double scale_to(double xsec, const EventLoop& loop, Progress& progress) {
   double sum = 0;
   for (const DelphesFile& file : loop.files) {
     if (file.entries() == 0) continue;
-    EventReader reader(file, loop.definition);
+    EventReader reader(file, loop.of_files[&file - loop.files.data()]);
     for (std::int64_t entry = 0; entry < file.entries(); ++entry) {
       sum += reader.weight(entry);
       progress.check_in();
@@ -169,13 +156,14 @@ std::string extract(const std::vector<std::string>& events, const ExtractSetting
     throw Error(name_of(files), "the input has no events. Check the log of the job that made it.");
   }
   JetDefinition definition = with_views_of(settings, files);
-  const std::vector btags = EventLoop{files, definition}.check_files(progress);
-  definition.impact_parameters =
-      definition.eflow && (settings.track_resolution != TrackResolution::of_file ||
-                           std::ranges::any_of(files, has_measured_tracks));
-  const EventLoop loop{files, definition, {.truth = true, .small_jets = true}};
-  if (definition.impact_parameters) loop.check_files(progress);
-  definition.btag = common_btag(btags, files);
+  definition.impact_parameters = definition.eflow;
+  EventLoop loop{files, definition, {.truth = true, .small_jets = true}};
+  loop.check_files(progress);
+  definition.impact_parameters = false;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    definition.impact_parameters |= files[i].entries() && loop.of_files[i].impact_parameters;
+  }
+  definition.btag = common_btag(loop.of_files, files);
   const double scale = settings.xsec ? scale_to(*settings.xsec, loop, progress) : 1;
 
   file.fill("jets", jet_table({}, definition, label));

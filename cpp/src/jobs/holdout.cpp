@@ -30,7 +30,7 @@ Holdout::Holdout(const EventLoop& loop, std::span<const Tagger> taggers, bool al
       factors_(loop.files.size()) {
   for (std::size_t file = 0; file < loop.files.size(); ++file) {
     if (seen_events_.empty() || loop.files[file].entries() == 0) continue;
-    EventReader reader(loop.files[file], loop.definition);
+    EventReader reader(loop.files[file], loop.of_files[file]);
     factors_[file] = survey(reader, progress);
   }
 }

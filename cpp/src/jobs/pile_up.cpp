@@ -40,7 +40,7 @@ void check_pile_up(const EventLoop& loop, std::span<const Tagger> taggers, Progr
     progress.check_in();
     const std::int64_t events = std::min(file.entries(), events_looked_at);
     if (events == 0) continue;
-    EventReader reader(file, definition);
+    EventReader reader(file, loop.of_files[&file - loop.files.data()]);
     std::vector<double> densities;  // Of the events that stay as they are.
     for (std::int64_t entry = 0; entry < events; ++entry) {
       const std::span view = reader.event(entry).view(definition.main_view());

@@ -118,7 +118,6 @@ Json describe(std::span<const Tagger> taggers, const TagSettings& settings) {
 TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>& taggers,
                const std::string& output, const TagSettings& settings, const RunOptions& options) {
   const TaggerSet set(taggers, settings);
-  JetDefinition definition = set.definition();
   PendingOutput pending(output);
   Progress progress(options);
   const std::vector<DelphesFile> files = open_delphes_files(events, progress);
@@ -128,30 +127,35 @@ TagSummary tag(const std::vector<std::string>& events, const std::vector<Tagger>
     tagger.scorer().folder().check_takes_towers(files[0].path());
     has_network |= tagger.scorer().manifest().network.has_value();
   }
-  const EventLoop loop{files,
-                       definition,
-                       {.truth = settings.truth, .fat_jets = true},
-                       has_network ? network_block : bdt_block};
-  const std::vector btags = loop.check_files(progress);
+  EventLoop loop{files,
+                 set.definition(),
+                 {.truth = settings.truth, .fat_jets = true},
+                 has_network ? network_block : bdt_block};
+  loop.check_files(progress);
   for (std::size_t i = 0; i < files.size(); ++i) {
-    definition.btag = btags[i];
     for (const Tagger& tagger : taggers)
-      tagger.scorer().folder().check_fit(definition, files[i].path());
+      tagger.scorer().folder().check_fit(loop.of_files[i], files[i].path());
   }
   const Holdout holdout(loop, taggers, settings.held_out, progress);
   check_pile_up(loop, taggers, progress);
 
   TagSummary summary{.passed = std::vector<std::int64_t>(taggers[0].cuts().size()),
-                     .held_out_weights = holdout.factors(),
-                     .btags = btags};
+                     .held_out_weights = holdout.factors()};
   Json record = describe(taggers, settings);
   std::vector<FriendFiles::Destination> destinations;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto within = [&](const fs::path& folder) {
       return names[i].empty() ? folder : folder / names[i];
     };
-    definition.btag = btags[i];
-    record["definition"] = definition;
+    const JetDefinition& own = loop.of_files[i];
+    const auto reads_btags = [&](const Tagger& tagger) {
+      const Manifest& manifest = tagger.scorer().manifest();
+      return manifest.needs_btag() || manifest.reads({.btags = own.btag.exists()}).btags;
+    };
+    summary.btags.push_back(own.btag);
+    summary.read_tracks.push_back(own.impact_parameters);
+    summary.read_btags.push_back(std::ranges::any_of(taggers, reads_btags));
+    record["definition"] = own;
     record["held_out_weight"] = summary.held_out_weights[i];
     destinations.push_back({within(pending.path()), within(output), to_text(record)});
     summary.outputs.push_back(within(output));

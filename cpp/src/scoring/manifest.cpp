@@ -18,13 +18,24 @@ Error newer(const fs::path& folder, const std::string& part) {
   return {folder, "the tagger needs " + part + ", which this toptag lacks. Upgrade toptag."};
 }
 
-Manifest::Network parse_network(const Json& json, const fs::path& folder) {
+Manifest::Network parse_network(const Json& json, std::span<const std::string> scores,
+                                const fs::path& folder) {
   const Json& inputs = json.at("inputs");
   const std::string name = inputs.at("builder");
   const int version = inputs.at("version");
   const InputBuilder* builder = find_builder(name, version);
   if (!builder) throw newer(folder, text("version ", version, " of the input builder ", name));
-  return {builder, view_named(inputs.at("view").get<std::string>()), json.at("outputs")};
+  Manifest::Network network{builder, view_named(inputs.at("view").get<std::string>()),
+                            json.at("outputs")};
+  try {
+    network.optional = Offer::named(json.value("optional", std::vector<std::string>()));
+    if (const Json tables = json.value("equalising", Json()); !tables.is_null()) {
+      network.equalising.emplace(tables, scores, network.optional);
+    }
+  } catch (const std::invalid_argument& problem) {
+    throw damaged(Artifact::tagger, folder, problem.what());
+  }
+  return network;
 }
 
 /// The first fault, or nothing.
@@ -72,7 +83,9 @@ std::string inconsistency(const Manifest& manifest) {
 
 Manifest Manifest::parse(const Json& json, const fs::path& folder) {
   Manifest manifest{json.at("name"), json.at("jets"), json.at("classes")};
+  std::vector<std::string> score_names;
   for (const auto& [name, score] : json.at("scores").items()) {
+    score_names.push_back(name);
     manifest.scores.push_back({name, score.at("signal"), score.at("background")});
   }
   for (const auto& [name, point] : json.at("working_points").items()) {
@@ -82,7 +95,7 @@ Manifest Manifest::parse(const Json& json, const fs::path& folder) {
         {name, static_cast<std::size_t>(score - manifest.scores.begin()), point.at("cut")});
   }
   if (const Json& entry = json.at("network"); !entry.is_null()) {
-    manifest.network = parse_network(entry, folder);
+    manifest.network = parse_network(entry, score_names, folder);
   }
   if (const Json& entry = json.at("bdt"); !entry.is_null())
     manifest.bdt_inputs = entry.at("inputs");
@@ -97,13 +110,16 @@ Manifest Manifest::parse(const Json& json, const fs::path& folder) {
   return manifest;
 }
 
-CollectionFields Manifest::collections() const {
+// A network that has never seen a b-tagged jet would answer one at random.
+Offer Manifest::reads(Offer offered) const {
   if (!network) return {};
-  CollectionFields needed = network->builder->collections(network->view);
-  // A network that has never seen a b-tagged jet would answer one at random.
-  std::erase_if(needed,
-                [&](auto& c) { return c.first == bjets_name && !definition.btag.exists(); });
-  return needed;
+  if (network->builder->takes_what_is_offered) return offered & network->optional;
+  return {.btags = network->builder->reads_bjets && definition.btag.exists()};
+}
+
+CollectionFields Manifest::collections(Offer offered) const {
+  return network ? network->builder->collections(network->view, reads(offered))
+                 : CollectionFields();
 }
 
 std::vector<std::string> Manifest::columns() const {
@@ -121,10 +137,7 @@ std::optional<std::pair<double, double>> Manifest::rho_for(std::int64_t events) 
   return std::pair(std::max(rho->first / 2 - spread, 0.0), 1.5 * rho->second + spread);
 }
 
-bool Manifest::reads_btag() const {
-  return contains(bdt_inputs, "btag") ||
-         (network && network->builder->reads_bjets && definition.btag.exists());
-}
+bool Manifest::needs_btag() const { return contains(bdt_inputs, "btag") || reads({}).btags; }
 
 std::string Manifest::remedy_for(const JetDefinition& jets) const {
   for (const auto& [option, ours, theirs] : definition.differences(jets)) {
@@ -133,7 +146,7 @@ std::string Manifest::remedy_for(const JetDefinition& jets) const {
     return text(option, " ", ours, ", not ", theirs);
   }
   if (network && !jets.has(network->view)) return "--constituents both";
-  if (reads_btag() && !jets.btag.exists()) return "a --btag-branch, not none";
+  if (needs_btag() && !jets.btag.exists()) return "a --btag-branch, not none";
   return "";
 }
 

@@ -5,6 +5,7 @@
 
 #include "formats/json.hpp"
 #include "inputs/builders.hpp"
+#include "scoring/equalising.hpp"
 
 namespace toptag {
 
@@ -17,6 +18,9 @@ struct Manifest {
     View view;
     /// The classes whose probabilities it gives. One class may be left out, and has the rest.
     std::vector<std::string> outputs;
+    /// What it has learnt to read where a jet offers it, and to do without.
+    Offer optional;
+    std::optional<Equalising> equalising;
   };
   /// p(signal) / (p(signal) + p(background)). A BDT's output replaces the first, main score.
   struct Score {
@@ -41,11 +45,12 @@ struct Manifest {
   /// From a description in the current format. Throws, naming `folder`, if it makes no sense.
   static Manifest parse(const Json& json, const std::filesystem::path& folder);
 
-  /// The collections that it reads.
-  CollectionFields collections() const;
+  /// What its network reads of jets that offer so much.
+  Offer reads(Offer offered) const;
+  CollectionFields collections(Offer offered) const;
   /// The columns of one value a jet that it reads.
   std::vector<std::string> columns() const;
-  bool reads_btag() const;
+  bool needs_btag() const;
   /// The range that the median rho of so many events must lie in, if they are not cleaned.
   std::optional<std::pair<double, double>> rho_for(std::int64_t events) const;
   /// How jets of another definition would have to be built for it. Empty if they can be scored.

@@ -9,7 +9,7 @@ namespace toptag {
 
 inline constexpr const char *manifest_file = "tagger.json", *onnx_file = "model.onnx",
                             *bdt_file = "bdt.xml", *events_file = "events.u64",
-                            *jets_file = "jets.u64";
+                            *jets_file = "jets.u64", *qcd_file = "qcd.i16";
 
 /// A tagger folder's content, read and checked at once. Nothing that later happens to the folder
 /// changes it.

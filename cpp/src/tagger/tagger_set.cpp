@@ -13,7 +13,19 @@ namespace {
 
 /// The scores and working points that TaggedJet also has as members.
 constexpr std::pair<std::string_view, float TaggedJet::*> score_members[]{
-    {"score", &TaggedJet::score}};
+    {"score", &TaggedJet::score},
+    {"score_w", &TaggedJet::score_w},
+    {"score_z", &TaggedJet::score_z},
+    {"score_h", &TaggedJet::score_h},
+    {"score_leptonic_top", &TaggedJet::score_leptonic_top},
+    {"pvalue", &TaggedJet::pvalue},
+    {"pvalue_w", &TaggedJet::pvalue_w},
+    {"pvalue_z", &TaggedJet::pvalue_z},
+    {"pvalue_h", &TaggedJet::pvalue_h},
+    {"pvalue_leptonic_top", &TaggedJet::pvalue_leptonic_top},
+    {"mistag_tight", &TaggedJet::mistag_tight},
+    {"mistag_medium", &TaggedJet::mistag_medium},
+    {"mistag_loose", &TaggedJet::mistag_loose}};
 constexpr std::pair<std::string_view, bool TaggedJet::*> point_members[]{
     {"tight", &TaggedJet::tight}, {"medium", &TaggedJet::medium}, {"loose", &TaggedJet::loose}};
 
@@ -46,6 +58,9 @@ void check_pair(const Tagger& a, const Tagger& b, const JetChoice& choice) {
   if (first.pile_up != second.pile_up && !choice.pile_up) {
     refuse("they treat pile-up differently. Choose one way with --pile-up.");
   }
+  if (first.track_resolution != second.track_resolution && !choice.track_resolution) {
+    refuse("they smear tracks differently. Choose one way with --track-resolution.");
+  }
   if (first.pt_min < second.pt_max && second.pt_min < first.pt_max) {
     refuse("their pT ranges overlap. Run them one at a time.");
   }
@@ -55,15 +70,26 @@ void check_pair(const Tagger& a, const Tagger& b, const JetChoice& choice) {
   }
 }
 
-void record(TaggedJet& jet, const Manifest& manifest, std::span<const float> scores) {
+void set_member(TaggedJet& jet, std::string_view name, float value) {
+  for (const auto& [known, member] : score_members) {
+    if (known == name) jet.*member = value;
+  }
+}
+
+void record(TaggedJet& jet, const Scorer& scorer, std::span<const std::string> share_names,
+            std::span<const float> scores) {
+  const Manifest& manifest = scorer.manifest();
   jet.scores.assign(scores.begin(), scores.end());
   jet.scored = !std::isnan(scores[0]);
   jet.in_range = manifest.definition.covers(jet.momentum.pt);
   for (std::size_t i = 0; i < scores.size(); ++i) {
-    for (const auto& [name, member] : score_members) {
-      if (name == manifest.scores[i].name) jet.*member = scores[i];
-    }
+    set_member(jet, manifest.scores[i].name, scores[i]);
   }
+  const Offer offered{std::ranges::any_of(jet.eflow.constituents, &Constituent::is_measured),
+                      jet.has_btags};
+  scorer.append_qcd_shares(offered, jet.momentum.pt, jet.softdrop_mass, scores, jet.qcd_shares);
+  for (std::size_t i = 0; i < share_names.size(); ++i)
+    set_member(jet, share_names[i], jet.qcd_shares[i]);
   for (std::size_t i = 0; i < jet.passes.size(); ++i) {
     const Manifest::WorkingPoint& point = manifest.working_points[i];
     jet.passes[i] = scores[point.score] >= point.cut;
@@ -85,12 +111,20 @@ TaggerSet::TaggerSet(std::span<const Tagger> taggers, const JetChoice& choice)
     for (std::size_t j = 0; j < i; ++j) check_pair(taggers[j], taggers[i], choice);
     definition_.pt_min = std::min(definition_.pt_min, taggers[i].settings().pt_min);
     definition_.tower |= taggers[i].settings().tower;
+    definition_.impact_parameters |= taggers[i].settings().impact_parameters;
   }
   BTagSource& btag = definition_.btag;
   if (btag.exists() && std::ranges::all_of(taggers, &BTagSource::automatic, &Tagger::btag_source)) {
     btag = {};
   }
   btag = {choice.btag_branch.value_or(btag.branch), choice.btag_bit.value_or(btag.bit)};
+  btag.optional = std::ranges::none_of(
+      taggers, [](const Tagger& tagger) { return tagger.scorer().manifest().needs_btag(); });
+  definition_.track_resolution = choice.track_resolution.value_or(definition_.track_resolution);
+  if (definition_.smears_tracks() && !definition_.impact_parameters) {
+    throw Error(taggers[0].folder(),
+                "it reads no impact parameters. Leave --track-resolution out.");
+  }
   definition_.pile_up = choice.pile_up.value_or(definition_.pile_up);
   definition_.check();
 }
@@ -117,6 +151,13 @@ std::vector<TaggedColumn> TaggerSet::columns() const {
   add("scored", &TaggedJet::scored);
   for (std::size_t i = 0; const std::string& name : taggers_[0].working_point_names()) {
     add(name, [i = i++](const TaggedJet& jet) -> bool { return jet.passes[i]; });
+  }
+  const auto share_names = [](const Tagger& tagger) { return tagger.scorer().qcd_share_names(); };
+  for (std::size_t i = 0; const std::string& name :
+                          share_names(*std::ranges::max_element(taggers_, {}, share_names))) {
+    add(name, [i = i++](const TaggedJet& jet) {
+      return i < jet.qcd_shares.size() ? jet.qcd_shares[i] : TaggedJet::unknown;
+    });
   }
   return all;
 }
@@ -166,8 +207,9 @@ void TaggerSet::score(std::span<TaggedJet* const> jets) const {
     const std::vector scores =
         tagger.scorer().scores(std::vector<const Jet*>(own.begin(), own.end()));
     const std::size_t width = manifest.scores.size();
+    const std::vector share_names = tagger.scorer().qcd_share_names();
     for (std::size_t i = 0; i < own.size(); ++i) {
-      record(*own[i], manifest, std::span(scores).subspan(i * width, width));
+      record(*own[i], tagger.scorer(), share_names, std::span(scores).subspan(i * width, width));
     }
   }
 }

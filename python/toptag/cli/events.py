@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 else:
     PileUp, TrackResolution = Literal[PILE_UP_CHOICES], Literal[TRACK_RESOLUTIONS]
 PILE_UP_HELP = "What to do with events that have pile-up."
-TRACK_RESOLUTION_HELP = "Smear perfect impact parameters as this detector would."
+TRACK_RESOLUTION_HELP = "Smear perfect impact parameters as this detector would; none ignores them."
 FRIEND_HELP = "A new folder for the friend files. For one input, it can be the file itself."
 
 
@@ -77,7 +77,8 @@ def tag(
         Option(help="A tagger. Repeat it to cover more pT ranges.  [default: the one of toptag]"),
     ] = None,
     radius: Annotated[
-        float | None, Option(help="The default tagger's jet radius: 0.8 or 1.2.  [default: 0.8]")
+        float | None,
+        Option(help="The default tagger's jet radius: 0.8, 1, 1.2 or 1.5.  [default: 0.8]"),
     ] = None,
     min_pt: Annotated[float, Option(help="List jets from this pT in GeV.")] = DEFAULT_MIN_PT,
     extrapolate: Annotated[
@@ -94,6 +95,10 @@ def tag(
     ] = None,
     pile_up: Annotated[
         PileUp | None, Option(help=f"{PILE_UP_HELP}  [default: as the tagger learnt it]")
+    ] = None,
+    track_resolution: Annotated[
+        TrackResolution | None,
+        Option(help=f"{TRACK_RESOLUTION_HELP}  [default: as the tagger learnt it]"),
     ] = None,
     truth: Annotated[
         bool, Option(help="Read the generator's record, for origin and contained.")
@@ -114,6 +119,7 @@ def tag(
         btag_branch=btag_branch,
         btag_bit=btag_bit,
         pile_up=pile_up,
+        track_resolution=track_resolution,
         truth=truth,
         threads=thread_count(threads),
     )

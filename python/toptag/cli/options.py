@@ -16,8 +16,9 @@ def _file_name(text: str) -> Path:
 
 if TYPE_CHECKING:
     Label = str
+    Signal = str
 else:
-    Label = Literal[tuple(JET_CLASSES)]
+    Label, Signal = Literal[tuple(JET_CLASSES)], Literal[tuple(JET_CLASSES)[1:]]
 OUTPUT_HELP = "Where to write. It must not exist yet."
 OutputFile = Annotated[
     Path, Option("--output", "-o", parser=_file_name, metavar="FILE", help=OUTPUT_HELP)

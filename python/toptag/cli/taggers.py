@@ -7,8 +7,13 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 import toptag
-from toptag.cli.options import JetFiles, Output, OutputFile, Pt, Threads
+from toptag.cli.options import JetFiles, Output, OutputFile, Pt, Signal, Threads
 from toptag.taggers.variants import VARIANTS
+
+Variations = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=JETS", help="Jets from another generator. Repeat it to add files."),
+]
 
 
 def train(
@@ -45,9 +50,7 @@ def train(
     ] = None,
     rate: Annotated[
         float | None,
-        Option(
-            help="The peak learning rate.  [default: 0.001; swift 0.004; a quarter with --start]"
-        ),
+        Option(help="The peak learning rate.  [default: 0.001; swift 0.003; less with --start]"),
     ] = None,
     seed: Annotated[
         int | None, Option(min=0, help="For a network's start and batches.  [default: 0]")
@@ -60,7 +63,7 @@ def train(
     ] = None,
     threads: Threads = None,
 ) -> None:
-    """Train a tagger on top and QCD jet files.
+    """Train a tagger on jet files of tops, QCD and any further classes.
 
     If a network's training is killed, the same command resumes it.
     """
@@ -103,47 +106,70 @@ def import_released(
     )
 
 
+def _named_files(entries: list[str] | None) -> dict[str, list[str]]:
+    variations: dict[str, list[str]] = {}
+    for entry in entries or ():
+        name, _, pattern = entry.partition("=")
+        if not (name and pattern):
+            raise BadParameter(f"{entry!r} is not NAME=JETS.", param_hint="--variation")
+        variations.setdefault(name, []).append(pattern)
+    return variations
+
+
 def calibrate(
     tagger: Annotated[Path, Argument(help="The tagger to copy.")],
     jets: JetFiles,
     output: Output,
+    variation: Variations = None,
     threads: Threads = None,
 ) -> None:
-    """Set a tagger's working points on your own jets."""
+    """Refit a tagger's cuts, p-values and mistag chances to your own jets."""
     from toptag.cli import terminal
 
-    terminal.show_tagger(toptag.calibrate(tagger, jets, output=output, threads=threads))
+    variations = _named_files(variation)
+    terminal.show_tagger(
+        toptag.calibrate(tagger, jets, output=output, variations=variations, threads=threads)
+    )
 
 
 def evaluate(
     taggers: Annotated[list[Path], Argument(metavar="TAGGER...", help="The taggers to compare.")],
-    jets: Annotated[list[Path], Option(metavar="JETS...", help="Top and QCD jet files.")],
+    jets: Annotated[list[Path], Option(metavar="JETS...", help="Signal and QCD jet files.")],
     output: Output,
-    variation: Annotated[
-        list[str] | None,
-        Option(metavar="NAME=JETS", help="Jets from another generator. Repeat it to add files."),
+    signal: Annotated[Signal, Option(help="The label of the signal's files.")] = "top",
+    pt: Annotated[
+        tuple[float, float] | None,
+        Option(metavar="LOW HIGH", help="Take only this pT window, in GeV."),
     ] = None,
+    match_pt: Annotated[
+        bool, Option(help="Weight the QCD jets to the signal's pT spectrum.")
+    ] = True,
+    variation: Variations = None,
     threads: Threads = None,
 ) -> None:
     """Measure taggers on unseen jets, and write a report."""
     from toptag.cli import terminal
 
-    variations: dict[str, list[str]] = {}
-    for entry in variation or ():
-        name, _, pattern = entry.partition("=")
-        if not (name and pattern):
-            raise BadParameter(f"{entry!r} is not NAME=JETS.", param_hint="--variation")
-        variations.setdefault(name, []).append(pattern)
-    results = toptag.evaluate(taggers, jets, variations=variations, output=output, threads=threads)
+    results = toptag.evaluate(
+        taggers,
+        jets,
+        signal=signal,
+        pt=pt,
+        match_pt=match_pt,
+        variations=_named_files(variation),
+        output=output,
+        threads=threads,
+    )
     terminal.show_results(results, output)
 
 
-def export(
-    tagger: Annotated[Path, Argument(help="A tagger with a network.")], output: OutputFile
-) -> None:
-    """Write a tagger's network as an ONNX file."""
+def export(tagger: Annotated[Path, Argument(help="A tagger.")], output: OutputFile) -> None:
+    """Write a tagger's rate maps (to .json for correctionlib, or .csv) or its network (.onnx)."""
+    from toptag.taggers.exporting import MAP_ENDINGS
+
     toptag.export(tagger, output=output)
-    source = toptag.load(tagger)
-    print(f"{output}: the network of {source.name}, for R = {source.radius:g} jets")
-    if source.manifest.bdt:
+    source, has_maps = toptag.load(tagger), output.suffix.lower() in MAP_ENDINGS
+    what = "rate maps" if has_maps else "network"
+    print(f"{output}: the {what} of {source.name}, for R = {source.radius:g} jets")
+    if source.manifest.bdt and not has_maps:
         print(f"Its output is the input 'score' of the BDT in {source.path / 'bdt.xml'}.")

@@ -27,6 +27,14 @@ def _width(rows: Sequence[Sequence[str]]) -> int:
     return sum(max(map(len, column)) + 3 for column in zip(*rows, strict=True)) - 3
 
 
+READ_SENTENCES = {
+    (True, True): "The tagger used impact parameters and b-tags.",
+    (True, False): "The tagger used impact parameters, but no b-tags.",
+    (False, True): "The tagger used b-tags, but no impact parameters.",
+    (False, False): "The tagger used neither impact parameters nor b-tags.",
+}
+
+
 def show(table: Table) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
@@ -81,6 +89,8 @@ def show_cut_flow(record: "JetRecord", path: Path) -> None:
 def show_tag_summary(summary: "TagSummary", path: str) -> None:
     counts = {"events": summary.events}
     notes = [_btag_sentence(*btag) for btag in dict.fromkeys(summary.btags) if btag[0] != "auto"]
+    for tracks, btags in dict.fromkeys(zip(summary.read_tracks, summary.read_btags, strict=True)):
+        notes.append(READ_SENTENCES[tracks, btags])
     if summary.cleaned_events:
         counts["of these, cleaned of pile-up"] = summary.cleaned_events
     if summary.withheld_events:
@@ -109,6 +119,8 @@ def show_tagger(tagger: "Tagger") -> None:
         return
     jets = tagger.manifest.provenance["calibration"]
     note = f"Set on {jets[SIGNAL]:,} contained top and {jets[BACKGROUND]:,} background jets."
+    if tagger.manifest.fine_tuning and tagger.manifest.fine_tuning.is_kept:  # Else it has warned.
+        note += f" {tagger.manifest.fine_tuning}"
     settings = tagger.manifest.network and tagger.manifest.network.settings
     if settings and settings.round < settings.rounds:
         note += f" This was round {settings.round} of {settings.rounds}: go on with --after."

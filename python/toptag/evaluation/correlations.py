@@ -6,7 +6,7 @@ import numpy as np
 
 from toptag._base import NETWORK_INPUT
 from toptag.arrays import Floats
-from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.formats.classes import BACKGROUND
 from toptag.taggers.scored import ScoredJets
 
 
@@ -29,7 +29,9 @@ def input_correlations(jets: ScoredJets, inputs: Sequence[str]) -> dict[str, Flo
         dtype=np.float64,
     )
     defined = ~np.isnan(columns).any(axis=0)
-    classes = {SIGNAL: pool.contained & defined, BACKGROUND: pool.background & defined}
+    classes = {pool.signal: pool.contained & defined, BACKGROUND: pool.background & defined}
     return {
-        label: correlation(columns[:, mask], pool.weights[mask]) for label, mask in classes.items()
+        label: correlation(columns[:, mask], pool.weights[mask])
+        for label, mask in classes.items()
+        if mask.any()
     }

@@ -36,8 +36,8 @@ def variation_tables(name: str, variation: VariationResult) -> list[Table]:
         note = f"At a cut, the ratio is that of the {AT_A_CUT[kind]}."
         if not tables:
             note += (
-                f" {name} has {variation.contained:,} contained top and {variation.background:,} "
-                f"background jets. {HARD_PROCESS[variation.hard_process]}"
+                f" {name} has {variation.contained:,} contained signal and "
+                f"{variation.background:,} background jets. {HARD_PROCESS[variation.hard_process]}"
             )
         what = "signal and background" if kind == "both" else kind
         tables.append(Table(f"{name} / nominal, with the {what} varied", header, rows, note))

@@ -16,11 +16,12 @@ def write_report(comparison: Comparison, folder: Path) -> None:
     with plot_style(), progress_bar("Drawing the report", len(comparison.taggers) + 2) as bar:
         page.section("Performance")
         page.add(tables.sample_table(results.sample), *tables.performance_tables(results))
-        page.plot(
-            "roc",
-            performance.roc_curves(comparison.scored),
-            "ROC curves with 68% bands. A curve ends where no background jet survives.",
-        )
+        if comparison.curves:
+            page.plot(
+                "roc",
+                performance.roc_curves(comparison.curves),
+                "ROC curves with 68% bands. A curve ends where too few background jets survive.",
+            )
         page.add(*ratio_tables.comparison_tables(results.comparisons))
         for name, variation in results.variations.items():
             page.section(f"Variation: {name}")
@@ -49,15 +50,23 @@ def add_tagger(page: Page, comparison: Comparison, name: str) -> None:
     page.section(name if name == tagger.name else f"{name} ({tagger.name})")
     page.plot(
         f"{name}_rates",
-        performance.rate_panels(comparison.maps[name]),
+        performance.rate_panels(comparison.maps[name], bool(comparison.curves)),
         "Rates at each working point. Bins without a mistagged jet are left out here; "
         "their limits are in the folder maps.",
     )
     page.plot(f"{name}_scores", performance.score_distributions(scored, cuts), "Scores.")
-    if (network := tagger.manifest.network) and network.history:
+    if sculpting := comparison.sculpting.get(name):
+        page.plot(
+            f"{name}_mass",
+            performance.mass_spectra(sculpting),
+            "The background's mass before and after each cut. The last bin has all heavier jets "
+            "too. D is the Jensen-Shannon divergence from the spectrum without a cut: 0 for none, "
+            "and 1 at most.",
+        )
+    if (network := tagger.manifest.network) and network.history and network.settings:
         page.plot(
             f"{name}_learning",
-            networks.learning_curves(network.history),
+            networks.learning_curves(network.history, network.settings.keeps_best),
             "The network's learning curves.",
         )
     if bdt := tagger.manifest.bdt:

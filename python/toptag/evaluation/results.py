@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from toptag.formats.manifest import PointRates
 from toptag.metrics.estimate import Estimate
 from toptag.schema import Model
@@ -22,22 +24,38 @@ class Performance(Model):
     rejection: dict[str, Estimate]
     """By signal efficiency: "0.3", "0.5" and "0.7"."""
     efficiency_at_rejection_1000: Estimate
+    background_needed: dict[str, float] = Field(default_factory=dict)
+    """By signal efficiency, how many times its size the background needs for an error of 20%."""
+
+
+class BaselineResult(Model):
+    """A cut without a tagger, for contained jets."""
+
+    name: str
+    cut: str
+    auc: Estimate
+    rejection: dict[str, Estimate]
 
 
 class PointResult(PointRates):
     tag_rate_by_origin: dict[str, Estimate]
+    mistag_rate_by_origin: dict[str, Estimate]
     mistag_rate_by_file: dict[str, Estimate]
 
 
 class TaggerResult(Model):
     variant: str
-    classifier: Performance
-    """With contained top jets as signal."""
-    top_tagging: Performance
-    """With matched top jets as signal."""
+    inputs: list[str]
+    """What it read of the "tracks", "btags" and "kinds" that it can do without."""
+    classifier: Performance | None
+    """With contained jets as signal. None without a background."""
+    top_tagging: Performance | None
+    """With matched jets as signal."""
     calibrated: bool
     """If not, the working points' cuts were set on the test jets themselves."""
     working_points: dict[str, PointResult]
+    mass_divergence: dict[str, float | None]
+    """For each cut, that of the background's mass spectrum, where enough jets pass."""
     unscored_jets: int
 
 
@@ -49,13 +67,25 @@ class FileSummary(Model):
     outside_range: int
 
 
+class Spectra(Model):
+    """Median pT in GeV."""
+
+    signal_median: float
+    background_median: float
+    weighted_median: float | None
+    """The background's, if it was weighted to the signal's spectrum."""
+
+
 class SampleSummary(Model):
+    signal: str
     radius: float
     pt: tuple[float, float]
     contained: int
     matched: int
     background: int
+    background_events: int
     effective_background: float
+    spectra: Spectra | None
     files: dict[str, FileSummary]
 
 
@@ -92,6 +122,7 @@ class VariationResult(Model):
 class Results(Model):
     sample: SampleSummary
     taggers: dict[str, TaggerResult]
+    baseline: BaselineResult | None
     comparisons: dict[str, dict[str, dict[str, Estimate]]]
     """[a][b][efficiency]: a's rejection over b's, for each tagger b that comes before a."""
     variations: dict[str, VariationResult]

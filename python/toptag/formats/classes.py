@@ -20,6 +20,11 @@ MAIN_CLASSES = BACKGROUND, SIGNAL
 MAIN_SCORE = CLASSES[SIGNAL].score
 
 
+def noun_of(label: str) -> str:
+    """What the jets of a signal class are called."""
+    return label if label == SIGNAL else particle_of(label)
+
+
 def particle_of(label: str | None) -> str:
     """The origin that `matched` and `contained` refer to in a jet file with this label."""
     return CLASSES[label or BACKGROUND].origin or particle_of(SIGNAL)

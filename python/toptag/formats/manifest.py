@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
@@ -15,6 +15,7 @@ from toptag.schema import Model
 
 WEIGHTS_FILE = "weights.safetensors"
 HANDOVER_FILE = "next-round.safetensors"
+Merit = Literal["accuracy", "loss"]
 
 
 class BdtEntry(Model):
@@ -30,6 +31,8 @@ class FitSettings(Model):
     rate: PositiveFloat
     seed: NonNegativeInt
     mixed_precision: bool
+    keeps_best: Merit = "accuracy"
+    """What its epochs are judged by, on the validation jets."""
     rounds: PositiveInt = 1
     round: PositiveInt = 1
     begin: float = 0
@@ -48,8 +51,28 @@ class Epoch(Model):
     """On the validation jets, with their training weights."""
 
 
-def best_epoch(history: Sequence[Epoch]) -> Epoch:
-    return max(history, key=lambda epoch: (epoch.accuracy, -epoch.validation_loss))
+def best_epoch(history: Sequence[Epoch], merit: Merit) -> Epoch:
+    counts = merit == "accuracy"
+    return max(history, key=lambda epoch: (counts * epoch.accuracy, -epoch.validation_loss))
+
+
+class FineTuning(Model):
+    """The fine-tuned network over the one that it started from, on the validation jets."""
+
+    loss_ratio: Estimate
+    efficiency: float
+    rejection_ratio: Estimate
+    """At that efficiency."""
+    is_kept: bool
+    """If not, the tagger has the starting weights."""
+
+    def __str__(self) -> str:
+        change = f"Fine-tuning multiplied the validation loss by {self.loss_ratio}"
+        if self.rejection_ratio.value:
+            change += f", and the rejection at {self.efficiency:.0%} by {self.rejection_ratio}"
+        return f"{change}." + (not self.is_kept) * (
+            " That is no clear gain, so the starting weights are kept, with cuts from these jets."
+        )
 
 
 class NetworkInputs(Model):
@@ -60,13 +83,35 @@ class NetworkInputs(Model):
     view: str
 
 
+class Equalising(Model):
+    """Rising maps from a network's log ratios to its scores. They are linear between the knots."""
+
+    pt: tuple[float, ...]
+    cuts: tuple[float, ...]
+    knots: dict[str, dict[str, list[list[float]]]]
+    """By input case, score and pT: the log ratios that become the `cuts`."""
+
+
 class NetworkEntry(Model):
     inputs: NetworkInputs
     outputs: tuple[str, ...]
     """The classes whose probabilities its ONNX model gives. One that is left out has the rest."""
+    optional: tuple[str, ...] = ()
+    """What it has learnt to read where jets offer it, and to do without."""
+    equalising: Equalising | None = None
     settings: FitSettings | None = None
     history: tuple[Epoch, ...] = ()
     """Empty for an imported network."""
+
+
+class QcdAxes(Model):
+    """Those of the tables of how QCD jets score, which have a file of their own."""
+
+    pt: tuple[float, ...]
+    softdrop_mass: tuple[float, ...]
+    shares: tuple[float, ...]
+    """Of the jets that score above each quantile."""
+    cases: tuple[str, ...]
 
 
 class Score(Model):
@@ -99,6 +144,8 @@ class Manifest(Record):
     network: NetworkEntry | None = None
     bdt: BdtEntry | None = None
     working_points: dict[str, WorkingPoint] = Field(default_factory=dict)
+    fine_tuning: FineTuning | None = None
+    qcd_tables: QcdAxes | None = None
     rho: tuple[float, float] | None = None
     """The densities of soft pT that the working points hold for, in events that are not cleaned."""
     provenance: dict[str, Any] = Field(default_factory=dict)

@@ -74,7 +74,11 @@ def _check_options(file: SetFile, asked: JetDefinition, xsec: float | None) -> N
         ("--btag-branch", asked.btag_branch not in ("auto", "none"), "has no b-tags"),
         ("--btag-bit", asked.btag_bit >= 0, "has no b-tags"),
         ("--pile-up", asked.pile_up not in ("auto", "keep"), "has no pile-up"),
-        ("--track-resolution", asked.track_resolution != "file", "has no perfect tracks to smear"),
+        (
+            "--track-resolution",
+            asked.track_resolution != "file",
+            "has its tracks as they were measured",
+        ),
     ):
         if is_given:
             raise Error(f"{file.path}: {file.layout.name} {cause}. Leave out {option}.")

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from toptag.arguments import PathLike, Window, expand_paths
 from toptag.arrays import Column, Floats, Mask
 from toptag.formats.classes import BACKGROUND, CLASSES, SIGNAL
 from toptag.formats.jet_record import JetRecord
+from toptag.formats.offers import EVERYTHING, WORDS, Offer
 from toptag.jets.batches import Block, Request, in_order
 from toptag.jets.pool_checks import require_alike
 from toptag.jets.seen import Seen
@@ -21,6 +22,7 @@ JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 
 # Leaving out this share of the signal moves no efficiency by more than as many points.
 MAX_UNKNOWN_SHARE = 0.02
+SAMPLING_STEPS = 10_007
 # What nearly every use of a pool asks of each jet.
 BOOKKEEPING = (
     *("key", "weight", "pt", "eta", "phi", "origin", "contained"),
@@ -34,6 +36,10 @@ class Pool:
     """Each has one label."""
     factors: Sequence[float]
     """What each part's weights are multiplied by, to stand for its whole file."""
+    signal: str = SIGNAL
+    """The class that `matched` and `contained` refer to."""
+    background_factors: tuple[Floats, Floats] | None = None
+    """The edges of pT bins, and what the background's weights are multiplied by in each."""
 
     @classmethod
     def open(cls, sources: JetSources) -> "Pool":
@@ -81,12 +87,31 @@ class Pool:
         """Those of the main score, and any other of which there is a file."""
         return tuple(name for name in CLASSES if name in {BACKGROUND, SIGNAL, *self.labels})
 
+    @property
+    def offer(self) -> Offer:
+        """What all its parts have. A network that read more would tell them apart by that."""
+        return EVERYTHING.intersection(*(part.offer for part in self.parts))
+
+    def report_uneven_offers(self, read: Offer) -> None:
+        """Of what a network would `read`."""
+        for name in sorted(read - self.offer):
+            if having := [part for part in self.parts if name in part.offer]:
+                lacking = next(part for part in self.parts if name not in part.offer)
+                warnings.warn(
+                    f"{having[0].path} has {WORDS[name]}, but {lacking.path} has none, so those of "
+                    "no file are read. Extract all files alike to use them.",
+                    stacklevel=3,
+                )
+
     def _for_each_jet(self, of_parts: Sequence[object]) -> Column:
         return np.repeat(np.array(of_parts), [len(part) for part in self.parts])
 
     @property
     def weights(self) -> Floats:
         weights: Floats = self["weight"] * self._for_each_jet(self.factors)
+        if self.background_factors:
+            edges, factors = self.background_factors
+            weights *= np.where(self.background, factors[np.digitize(self["pt"], edges[1:-1])], 1)
         return weights
 
     def samples(self) -> Column:
@@ -94,6 +119,11 @@ class Pool:
         recipes = [part.record.weight_unit for part in self.parts]
         numbers = {recipe: np.int16(place) for place, recipe in enumerate(dict.fromkeys(recipes))}
         return self._for_each_jet([numbers[recipe] for recipe in recipes])
+
+    def label_codes(self) -> Column:
+        return self._for_each_jet(
+            [np.int8([*CLASSES].index(str(p.record.label))) for p in self.parts]
+        )
 
     def of_part(self, index: int) -> Mask:
         return self._for_each_jet([place == index for place in range(len(self.parts))])
@@ -116,16 +146,16 @@ class Pool:
     @cached_property
     def matched(self) -> Mask:
         """The signal of the top-tagging efficiency."""
-        return self.labelled(SIGNAL) & self.holding(SIGNAL)
+        return self.labelled(self.signal) & self.holding(self.signal)
 
     @cached_property
     def contained(self) -> Mask:
         """The signal of the classifier efficiency and of the working points."""
-        return self.containing(SIGNAL)
+        return self.containing(self.signal)
 
     @cached_property
     def background(self) -> Mask:
-        return self.labelled(BACKGROUND) & ~self.holding(SIGNAL)
+        return self.labelled(BACKGROUND) & ~self.holding(SIGNAL) & ~self.holding(self.signal)
 
     def in_split(self, *names: str) -> Mask:
         return np.concatenate([part.in_split(*names) for part in self.parts])
@@ -143,7 +173,14 @@ class Pool:
 
     def select(self, mask: Mask) -> "Pool":
         masks = np.split(mask, np.cumsum([len(part) for part in self.parts])[:-1])
-        return Pool([part[m] for part, m in zip(self.parts, masks, strict=True)], self.factors)
+        return replace(self, parts=[part[m] for part, m in zip(self.parts, masks, strict=True)])
+
+    def at_most(self, mask: Mask, count: int) -> Mask:
+        """About so many of these jets, of events that are chosen at random but always alike."""
+        # Keys are hashes, and this remainder says nothing of the split.
+        share = count / max(int(mask.sum()), 1)
+        chosen: Mask = mask & (self["key"] % SAMPLING_STEPS < SAMPLING_STEPS * share)
+        return chosen
 
     def within(self, window: Window) -> "Pool":
         """The jets that a tagger of this pT range scores."""
@@ -161,7 +198,7 @@ class Pool:
             kept = splits if seen.knows_events(part).any() else otherwise
             parts.append(part[part.in_split(*kept)])
             factors.append(factor / sum(SPLIT_SHARES[name] for name in kept))
-        return Pool(parts, factors)
+        return replace(self, parts=parts, factors=factors)
 
     def require_known_splits(self, seen: Seen, with_test: bool) -> None:
         """Refuse seen jets that have changed their split, and `with_test` a seen test split."""

@@ -12,6 +12,11 @@ from toptag._base import EVENTS_FILE, JETS_FILE
 from toptag.arrays import Keys, Mask
 from toptag.jets.table import Jets
 
+NON_TEST = ("train", "validation", "stack")
+TRAINING_FILES = EVENTS_FILE, JETS_FILE
+# `calibrate` fits few numbers, so these events are held out by `evaluate` alone, and not by `tag`.
+CALIBRATION_FILES = "calibration-events.u64", "calibration-jets.u64"
+
 
 def _none() -> Keys:
     return np.empty(0, np.uint64)
@@ -49,11 +54,17 @@ class Seen:
         """Which of the jets are known, by their event or by themselves."""
         return self.knows_events(jets) | _among(self.jets, jets.jet_keys())
 
-    def write(self, folder: Path, further: Sequence[Jets] = (), splits: Sequence[str] = ()) -> None:
+    def write(
+        self,
+        folder: Path,
+        further: Sequence[Jets] = (),
+        splits: Sequence[str] = (),
+        files: tuple[str, str] = TRAINING_FILES,
+    ) -> None:
         """Together with these `splits` of `further` jets. One file is built at a time."""
         for name, own, hashes_of in (
-            (EVENTS_FILE, self.events, lambda jets: jets["key"]),
-            (JETS_FILE, self.jets, Jets.jet_keys),
+            (files[0], self.events, lambda jets: jets["key"]),
+            (files[1], self.jets, Jets.jet_keys),
         ):
             more = (hashes_of(jets)[jets.in_split(*splits)] for jets in further)
             (folder / name).write_bytes(

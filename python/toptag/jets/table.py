@@ -25,6 +25,7 @@ from toptag._base import (
 from toptag.arguments import PathLike, Window
 from toptag.arrays import Column, Indices, Keys, Mask, Scores
 from toptag.extensions import needs_root
+from toptag.formats.offers import BTAGS, KINDS, TRACKS, Offer
 from toptag.jets.batches import Block, Request, in_order, read_blocks
 from toptag.jets.readers.arrays import JetArrays
 from toptag.jets.readers.values import NO_LABEL
@@ -270,10 +271,21 @@ class Jets:
                 "Give from_arrays bjets instead of btag."
             )
 
+    @property
+    def offer(self) -> Offer:
+        """What they have for a network, beyond momenta and charges."""
+        definition = self.record.definition
+        has = {
+            TRACKS: definition.impact_parameters,
+            BTAGS: definition.btag_branch != "none",
+            KINDS: "kind" in self.record.collections.get("eflow", ()),
+        }
+        return frozenset(name for name in has if has[name])
+
     def request(self, builder: str, view: str, version: int = 1) -> Request:
         """What an input builder reads of these jets."""
         self.require_view(view)
-        self.require(collections := builder_collections(builder, version, view))
+        self.require(collections := builder_collections(builder, version, view, [*self.offer]))
         return Request.of(view, collections)
 
     def batch(self, request: Request) -> JetBatch:
@@ -330,7 +342,7 @@ class Jets:
         return Graphs(*self.batch(self.request("graph", view)).graphs(GRAPH_NODES))
 
     def clusters(self) -> dict[str, Scores]:
-        """The inputs of a swift network by their names in its ONNX model, at 15 kB a jet."""
+        """Each jet as its last kT clusters, at 15 kB a jet. See also `Tagger.inputs`."""
         return self.batch(self.request("clusters", "eflow")).inputs("clusters", 1)
 
     def in_split(self, *names: str) -> Mask:

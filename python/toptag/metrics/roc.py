@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
-from toptag.metrics.estimate import LIMIT_TAIL, Estimate
+from toptag.metrics.estimate import LIMIT_TAIL, TAIL, WANTED_PRECISION, Estimate
 from toptag.metrics.rates import WeightedScores, clopper_pearson
 
 CURVE_EFFICIENCIES = [percent / 100 for percent in (*range(10, 90, 2), *range(90, 100))]
+# An upper end beyond this factor tells nothing. Three surviving jets give 2.2, and two give 2.8.
+WIDEST_INTERVAL = 2.6
 
 
 def _symmetric(value: float, variance: float, smallest_size: float) -> Estimate:
@@ -34,7 +36,7 @@ def accuracy(signal: WeightedScores, background: WeightedScores, cut: float) -> 
 
 
 def _rate_where(
-    measured: WeightedScores, reference: WeightedScores, share: float
+    measured: WeightedScores, reference: WeightedScores, share: float, tail: float = TAIL
 ) -> tuple[float, float, float]:
     """The rate of `measured` at the cut that `share` of `reference` passes, and its interval.
 
@@ -42,10 +44,10 @@ def _rate_where(
     """
     cut = reference.cut_for(share)
     rate = measured.share(cut)
-    counted = clopper_pearson(rate, measured.size_at(cut))
+    counted = clopper_pearson(rate, measured.size_at(cut), tail)
     shifted = [
         measured.share(reference.cut_for(edge))
-        for edge in clopper_pearson(share, reference.size_at(cut))
+        for edge in clopper_pearson(share, reference.size_at(cut), tail)
     ]
     high = min(rate + math.hypot(counted[1] - rate, shifted[1] - rate), 1)
     if rate == 0 or counted[0] == 0:
@@ -57,12 +59,22 @@ def _rate_where(
 
 
 def rejection(signal: WeightedScores, background: WeightedScores, efficiency: float) -> Estimate:
-    """1 / mistag rate at a signal efficiency; a lower limit if no background passes."""
+    """1 / mistag rate at a signal efficiency; a lower limit if too little background passes."""
     rate, low, high = _rate_where(background, signal, efficiency)
-    if rate == 0:
-        size = background.effective_size_near(math.inf)
-        return Estimate(low=1 / clopper_pearson(0, size, LIMIT_TAIL)[1])
-    return Estimate(value=1 / rate, low=1 / high, high=1 / low if low > 1e-12 else None)
+    if rate > 0 and low * WIDEST_INTERVAL > rate:
+        return Estimate(value=1 / rate, low=1 / high, high=1 / low)
+    return Estimate(low=1 / _rate_where(background, signal, efficiency, LIMIT_TAIL)[2])
+
+
+def background_needed(
+    signal: WeightedScores, background: WeightedScores, efficiency: float
+) -> float:
+    """How many times as large it must be for the WANTED_PRECISION, or at least be, for a limit."""
+    found, size = (
+        rejection(signal, background, efficiency),
+        background.size_at(signal.cut_for(efficiency)),
+    )
+    return (found.value or found.low or 1) / (size * WANTED_PRECISION**2)
 
 
 def efficiency_at(

@@ -9,17 +9,17 @@ from scipy.special import softmax
 
 from toptag._base import JetBatch
 from toptag.arrays import Indices, Scores
-from toptag.nn.hardware import full_precision, torch_threads
+from toptag.nn.hardware import full_precision, mixed_precision, torch_threads
 from toptag.nn.network import Network
 
 GPU_BATCH_SIZE = 128
 
 
 class TorchRunner:
-    """A network's present weights, ready to run in float32 from any thread."""
+    """A network's present weights, ready to run from any thread: in float32, unless `is_mixed`."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network.eval()
+    def __init__(self, network: Network, is_mixed: bool = False) -> None:
+        self.network, self._is_mixed = network.eval(), is_mixed
         self._predict = network.predictor()
 
     def logits(
@@ -34,9 +34,9 @@ class TorchRunner:
         logits = np.full((len(jets), self.network.classes), np.nan, dtype=np.float32)
 
         def run(rows: Indices) -> None:
-            with torch.inference_mode():
+            with torch.inference_mode(), mixed_precision(device, self._is_mixed):
                 inputs = (tensor.to(device) for tensor in self.network.inputs(jets.take(rows)))
-                logits[rows] = self._predict(*inputs).cpu().numpy()
+                logits[rows] = self._predict(*inputs).float().cpu().numpy()
             advance(len(rows))
 
         # A batch to each core scales better than all cores on each batch.

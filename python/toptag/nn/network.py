@@ -1,7 +1,7 @@
 """What training and scoring need of a network."""
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from toptag._base import DEFAULT_RADIUS, JetBatch
+from toptag.formats.manifest import Merit
 from toptag.nn.kinds import NetworkKind
 from toptag.nn.onnx_export import export_model
 
@@ -27,12 +28,16 @@ class Recipe:
     """The factor on the rate, from the share of the run that is done."""
     optimiser: Literal["adamw", "muon"] = "adamw"
     smearing: bool = False
-    """Train on `JetBatch.smeared` copies."""
+    """Train on `JetBatch.smeared` copies, with b-tags that are drawn afresh."""
     importance_sampling: bool = False
+    keeps_best: Merit = "accuracy"
 
 
 class Network(nn.Module):
-    """Maps the tensors of `inputs` to logits of shape (jets, classes), the background's first."""
+    """Maps the tensors of `inputs` to logits of shape (jets, classes), the background's first.
+
+    The linear layer that gives them is the last that it creates.
+    """
 
     recipe: ClassVar[Recipe]
     cpu_batch_size: ClassVar[int] = 64
@@ -55,13 +60,24 @@ class Network(nn.Module):
         arrays = jets.inputs(self.kind.builder, self.kind.builder_version)
         return tuple(map(torch.from_numpy, arrays.values()))
 
+    def take_over(self, trained: "Network", rows: Mapping[int, int]) -> None:
+        """Copy its weights. `rows` gives its place for each of our classes that it knows."""
+        last = [name for name, layer in self.named_modules() if isinstance(layer, nn.Linear)][-1]
+        own, state = self.state_dict(), trained.state_dict()
+        for name in (f"{last}.weight", f"{last}.bias"):
+            own[name][list(rows)] = state[name][list(rows.values())]
+            state[name] = own[name]
+        self.load_state_dict(state)
+
     def to_onnx(self) -> onnx.ModelProto:
         """The network in eval mode, from its builder's inputs to the probabilities of `outputs`."""
-        # The exporter would take a batch of one for a fixed size.
+        return export_model(self, self.example(), self.outputs, self.stored_dtype)
+
+    def example(self) -> dict[str, Tensor]:
+        """The inputs of two empty jets. The exporter would take a batch of one for a fixed size."""
         empty = JetBatch(self.kind.view, DEFAULT_RADIUS, 2)
         arrays = empty.inputs(self.kind.builder, self.kind.builder_version)
-        example = {name: torch.from_numpy(values) for name, values in arrays.items()}
-        return export_model(self, example, self.outputs, self.stored_dtype)
+        return {name: torch.from_numpy(values) for name, values in arrays.items()}
 
     def predictor(self) -> Predictor:
         """The fastest way to this network's output with its present weights, in eval mode."""

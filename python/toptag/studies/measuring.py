@@ -11,8 +11,8 @@ from toptag._base import PendingOutput
 from toptag.arguments import Window
 from toptag.arrays import Scores
 from toptag.evaluation.correlations import input_correlations
-from toptag.evaluation.figures import performance
-from toptag.evaluation.held_out import HeldOutJets
+from toptag.evaluation.figures import natural_cut, performance
+from toptag.evaluation.held_out import HeldOutJets, Question
 from toptag.evaluation.variations import compare_samples, compare_taggers
 from toptag.jets.pool import Pool
 from toptag.metrics.estimate import Estimate
@@ -61,8 +61,8 @@ def _score(
 
 def _figures(tagger: Tagger, signal: ScoredJets, background: ScoredJets) -> Figures:
     return Figures(
-        classifier=performance(tagger, signal.contained, background.background),
-        top_tagging=performance(tagger, signal.matched, background.background),
+        classifier=performance(natural_cut(tagger), signal.contained, background.background),
+        top_tagging=performance(natural_cut(tagger), signal.matched, background.background),
     )
 
 
@@ -97,7 +97,9 @@ def measure_bin(plan: StudyPlan, part: BinPlan) -> MeasuredBin:
     taggers = {name: load(path) for name, path in part.taggers.items()}
     datasets = part.datasets.get("test") or part.datasets["train"]
     is_mixture = part.settings.mixture and "test" not in part.datasets
-    jets = HeldOutJets.of(jet_files(datasets), list(taggers.values()), is_mixture)
+    jets = HeldOutJets.of(
+        jet_files(datasets), list(taggers.values()), Question(is_mixture=is_mixture)
+    )
     nominal = _score(jets.pool, [dataset.key for dataset in datasets], taggers, plan.steps_folder)
     herwig = {}
     if varied := part.datasets.get("herwig"):

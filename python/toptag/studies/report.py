@@ -83,9 +83,9 @@ def _add_inputs(page: StudyPage, prefix: str, part: MeasuredBin) -> None:
             page.plot(
                 f"{prefix}_correlations_{name}", figure, f"Correlations of the inputs of {name}."
             )
-        elif network and network.history:
+        elif network and network.history and network.settings:
             page.plot(
                 f"{prefix}_learning_{name}",
-                networks.learning_curves(network.history),
+                networks.learning_curves(network.history, network.settings.keeps_best),
                 f"Learning curves of {name}.",
             )

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from toptag.arrays import Keys, Mask, Scores
-from toptag.formats.classes import MAIN_SCORE
+from toptag.arrays import Floats, Keys, Mask, Scores
+from toptag.formats.classes import CLASSES
 from toptag.formats.manifest import PointRates
 from toptag.jets.pool import Pool
 from toptag.metrics.rates import WeightedScores
@@ -16,27 +16,27 @@ from toptag.taggers.tagger import Tagger
 TARGET_EFFICIENCIES = {"tight": 0.5, "medium": 0.7, "loose": 0.8}
 
 
-def main_cuts(tagger: Tagger) -> dict[str, float]:
-    """The tagger's working points on its main score."""
-    points = tagger.manifest.working_points
-    return {name: point.cut for name, point in points.items() if point.score == MAIN_SCORE}
-
-
 @dataclass(frozen=True)
 class ScoredJets:
     pool: Pool
     scores: Scores
     network_output: Scores | None = None
+    weights: Floats | None = None
+    """In place of the pool's."""
 
     @cached_property
     def _keys(self) -> Keys:
         return self.pool["key"]
 
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.pool.weights if self.weights is None else self.weights
+
     def select(self, mask: Mask) -> "ScoredJets":
-        return ScoredJets(self.pool.select(mask), self.scores[mask])
+        return ScoredJets(self.pool.select(mask), self.scores[mask], weights=self._weights[mask])
 
     def sample(self, mask: Mask) -> WeightedScores:
-        return WeightedScores(self.scores[mask], self.pool.weights[mask], self._keys[mask])
+        return WeightedScores(self.scores[mask], self._weights[mask], self._keys[mask])
 
     @cached_property
     def contained(self) -> WeightedScores:
@@ -60,7 +60,7 @@ class ScoredJets:
 
     def cuts_of(self, tagger: Tagger) -> dict[str, float]:
         """Its working points or, until it is calibrated, those of these jets."""
-        return main_cuts(tagger) or self.target_cuts()
+        return tagger.cuts_on(CLASSES[self.pool.signal].score) or self.target_cuts()
 
     def rates(self, cut: float) -> PointRates:
         return PointRates(
@@ -77,7 +77,7 @@ def score_pool(
     threads: int | None,
     run_network: Callable[[Tagger, Pool, int | None], Scores] = Tagger.network_scores,
 ) -> list[ScoredJets]:
-    """The main score of each tagger, for jets of any pT. A network that several share runs once."""
+    """Each tagger's score for the pool's signal. A network that several share runs once."""
     outputs: dict[str | None, Scores | None] = {None: None}
     for tagger in taggers:
         if tagger.network_identity not in outputs:
@@ -86,7 +86,7 @@ def score_pool(
     return [
         ScoredJets(
             pool,
-            tagger.final_scores(pool, output, threads)[:, 0],
+            tagger.final_scores(pool, output, threads)[:, tagger.column_of(pool.signal)],
             None if output is None else output[:, 0],
         )
         for tagger, output in zip(taggers, own, strict=True)

@@ -32,6 +32,9 @@ class TagSummary:
     """Fat jets that are not listed, since they are one isolated lepton or photon."""
     btags: list[tuple[str, int]]
     """For each input, the branch and bit of its b-tag."""
+    read_tracks: list[bool]
+    read_btags: list[bool]
+    """For each input, whether the tagger read its impact parameters, and its b-tags."""
     held_out_weights: list[float]
     """For each input, the weight of its scored events: 1, or about 5 for a test split."""
 
@@ -48,17 +51,18 @@ def tag(
     btag_branch: str | None = None,
     btag_bit: int | None = None,
     pile_up: str | None = None,
+    track_resolution: str | None = None,
     truth: bool = True,
     threads: int | None = None,
 ) -> TagSummary:
     """Write the friend tree "toptag" of each Delphes file into the folder `output`.
 
     For a single file, `output` is the friend file itself, unless it ends in "/". Without `tagger`,
-    the default one for `radius` (0.8 or 1.2) is used. Several taggers may cover disjoint pT ranges.
-    Jets above `min_pt` are listed, and scored if a range covers them or if `extrapolate`. Files
-    that a tagger was trained on are refused; with `held_out`, their test split is scored and
-    weighted up. `btag_branch`, `btag_bit` and `pile_up` replace the tagger's own settings. Without
-    `truth`, the generator's record is not read, which is faster.
+    the default one for `radius` is used. Several taggers may cover disjoint pT ranges. Jets above
+    `min_pt` are listed, and scored if a range covers them or if `extrapolate`. Files that a tagger
+    was trained on are refused; with `held_out`, their test split is scored and weighted up.
+    `btag_branch`, `btag_bit`, `pile_up` and `track_resolution` replace the tagger's own settings.
+    Without `truth`, the generator's record is not read, which is faster.
     """
     with needs_root("Reading Delphes files"):
         from toptag import _core
@@ -81,11 +85,19 @@ def tag(
             btag_branch,
             btag_bit,
             pile_up,
+            track_resolution,
             truth,
             root_threads(threads),
             bar.update,
         )
     result = TagSummary(**summary)
+    if len(set(zip(result.read_tracks, result.read_btags, strict=True))) > 1:
+        warnings.warn(
+            "The files differ in whether they have impact parameters or b-tags, so their mistag "
+            "rates differ too. To treat them alike, give --track-resolution none or --btag-branch "
+            "none.",
+            stacklevel=2,
+        )
     is_known = all(folder.rho_for(result.events) for folder in folders)
     if result.uncleaned_events > result.events / 2 and not is_known:
         warnings.warn(

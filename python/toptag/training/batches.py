@@ -3,18 +3,24 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from toptag._base import BTagRedraw
 from toptag.arrays import Indices, Scores
+from toptag.formats.offers import BTAGS, KINDS, TRACKS
 from toptag.jets.batches import Block
 from toptag.nn.network import Network
 from toptag.training.ahead import one_ahead
 from toptag.training.importance_sampling import sample_buffer
 from toptag.training.ranks import Ranks
 from toptag.training.stream import Stream
+
+# How often a network that reads what is offered must do without each.
+WITHHELD: dict[str, Any] = {TRACKS: 0.45, BTAGS: 0.35, KINDS: 0.05}
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class BufferDraws:
         self._rows, self._weights = sample_buffer(
             examples.weights[buffer.places], errors, random, steps * batch_size
         )
-        self._smearing_seeds = random.integers(1, 2**31 - 1, len(self._rows))
+        self._seed, self._btags = random.integers(2**63), BTagRedraw(buffer.jets)
         self._batches = np.array_split(np.arange(len(self._rows)), steps)
 
     def batches(self, network: Network, ranks: Ranks, skipped: int) -> Iterator[Batch]:
@@ -56,8 +62,11 @@ class BufferDraws:
     def _build(self, network: Network, ranks: Ranks, draws: Indices) -> Batch:
         own = draws[ranks.rank :: ranks.size]
         jets = self._jets.take(self._rows[own])
+        seeds = np.random.default_rng([self._seed, own[0]]).integers(1, 2**31 - 1, 3)
         if network.recipe.smearing:
-            jets = jets.smeared(self._smearing_seeds[own[0]])
+            jets = self._btags(jets, seeds[0]).smeared(seeds[1])
+        if network.kind.is_adaptive:
+            jets = jets.with_less(**WITHHELD, seed=seeds[2])
         return Batch(
             self._places[self._rows[draws]],
             torch.from_numpy(self._targets[self._rows[own]]),

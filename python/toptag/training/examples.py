@@ -42,6 +42,8 @@ class Examples:
         )
         if not weights.any():
             raise Error(f"{pool.name}: the classes' jets share no pT range. Add more events.")
+        weights *= task.weights_of(targets[chosen])
+        weights /= weights.mean()
         chosen[chosen] = weights > 0
         return cls(task, pool, chosen, targets[chosen], weights[weights > 0])
 

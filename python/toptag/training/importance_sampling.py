@@ -9,6 +9,14 @@ from toptag.arrays import Floats, Indices, Scores
 ERROR_POWER, FLOOR = 0.7, 0.01
 
 
+def remembered(before: Scores, now: Scores) -> Scores:
+    """Each draw of a jet is smeared anew, and may offer less, so one error does not tell all.
+
+    An error of 1 is that of a jet that has not been seen.
+    """
+    return np.where(before < 1, (before + now) / 2, now)
+
+
 def sample_buffer(
     weights: Floats, errors: Scores | None, random: np.random.Generator, draws: int | None = None
 ) -> tuple[Indices, Floats]:

@@ -15,8 +15,9 @@ from scipy.special import log_softmax
 from torch import Tensor
 
 from toptag._base import Error
-from toptag.arrays import Floats
+from toptag.arrays import Floats, Indices
 from toptag.formats.manifest import Epoch, FitSettings, best_epoch
+from toptag.formats.offers import EVERYTHING, KINDS, cases_within, withholding
 from toptag.jets.batches import Block
 from toptag.nn.hardware import mixed_precision, torch_threads
 from toptag.nn.inference import TorchRunner
@@ -24,6 +25,7 @@ from toptag.nn.network import Network
 from toptag.progress import Bar, progress_bar
 from toptag.training.batches import Batch, BufferDraws
 from toptag.training.checkpoint import Position, TrainingState
+from toptag.training.importance_sampling import remembered
 from toptag.training.muon import muon_and_adam
 from toptag.training.ranks import Ranks
 from toptag.training.stream import Stream, size_of
@@ -102,7 +104,8 @@ class Fit:
 
     def _finish_epoch(self, state: TrainingState, bar: Bar) -> None:
         history = state.position.history
-        best = f", best accuracy {best_epoch(history).accuracy:.2%}" if history else ""
+        merit = self.settings.keeps_best
+        best = f", best accuracy {best_epoch(history, merit).accuracy:.2%}" if history else ""
         bar.describe(f"Epoch {len(history) + 1} of {self.settings.epochs}{best}")
         loss_sum = torch.tensor(
             state.position.loss_sum, dtype=torch.float64, device=self.ranks.device
@@ -126,7 +129,7 @@ class Fit:
             validation_loss=validation_loss,
             accuracy=accuracy,
         )
-        if best_epoch((*history, epoch)) is epoch:
+        if best_epoch((*history, epoch), merit) is epoch:
             state.best = {name: value.clone() for name, value in state.network.state_dict().items()}
         self._save(state, step=step + 1, loss_sum=0, history=(*history, epoch))
 
@@ -159,8 +162,7 @@ class Fit:
             unseen = np.flatnonzero(np.isnan(errors))
             errors[unseen] = 1
             if len(unseen) and (steps.start or self.start):  # A trained network can tell.
-                fresh = Block(buffer.places[unseen], buffer.jets.take(unseen))
-                errors[unseen] = -np.expm1(-self._judge(state.network, self.training, fresh)[0])
+                errors[unseen] = self._first_errors(state.network, buffer, unseen)
                 state.network.train()
             # Jets that are never drawn must not count as unseen again.
             state.errors["latest"].numpy()[buffer.places] = errors
@@ -170,6 +172,19 @@ class Fit:
         return BufferDraws(
             self.training, buffer, drawn, len(steps), self.settings.batch_size, random
         )
+
+    def _first_errors(self, network: Network, buffer: Block, rows: Indices) -> Floats:
+        """In the poorest input case, where the most jets are hard."""
+        # oneDNN keeps memory for each size of batch that it meets, so all are full.
+        size = network.cpu_batch_size * self.ranks.size
+        padded = np.resize(rows, math.ceil(len(rows) / size) * size)
+        jets = buffer.jets.take(padded)
+        if network.kind.is_adaptive:
+            jets = jets.with_less(**withholding(frozenset([KINDS])))
+        block = Block(buffer.places[padded], jets)
+        losses = self._judge(network, self.training, block, self.settings.mixed_precision)[0]
+        errors: Floats = -np.expm1(-losses[: len(rows)])
+        return errors
 
     def _step(self, state: TrainingState, step: int, batch: Batch) -> Tensor:
         """Take one optimiser step, and return the batch's loss."""
@@ -200,7 +215,10 @@ class Fit:
         if state.errors:
             errors = torch.zeros(len(batch.places), device=device)
             errors[self.ranks.rank :: self.ranks.size] = -torch.expm1(-losses.detach())
-            state.errors["latest"].numpy()[batch.places] = self.ranks.total(errors).cpu().numpy()
+            latest = state.errors["latest"].numpy()
+            latest[batch.places] = remembered(
+                latest[batch.places], self.ranks.total(errors).cpu().numpy()
+            )
         network.zero_grad()
         torch.autograd.backward(loss)
         if self.ranks.size > 1:
@@ -220,11 +238,13 @@ class Fit:
         ):
             gradient.copy_(total.view(gradient.shape))
 
-    def _judge(self, network: Network, examples: Stream, block: Block) -> Floats:
+    def _judge(
+        self, network: Network, examples: Stream, block: Block, is_mixed: bool = False
+    ) -> Floats:
         """Two rows: each jet's loss, and whether its class is the likeliest."""
         self.ranks.share_first(network.buffers())
         rows = np.arange(self.ranks.rank, len(block.jets), self.ranks.size)
-        logits = TorchRunner(network).logits(block.jets.take(rows), self.threads)
+        logits = TorchRunner(network, is_mixed).logits(block.jets.take(rows), self.threads)
         targets = examples.targets[block.places[rows]]
         judged = np.zeros((2, len(block.jets)))
         judged[0, rows] = -log_softmax(logits.astype(np.float64), 1)[np.arange(len(rows)), targets]
@@ -233,11 +253,18 @@ class Fit:
         return total
 
     def _validate(self, network: Network) -> tuple[float, float]:
-        """The weighted loss and accuracy."""
+        """The weighted loss and accuracy. The input cases share the jets."""
         examples = self.validation
+        offers = cases_within(EVERYTHING).values() if network.kind.is_adaptive else [EVERYTHING]
+        cases = [withholding(offer) for offer in offers]
 
         def sums(block: Block) -> Floats:
-            return self._judge(network, examples, block) @ examples.weights[block.places]
+            total = np.zeros(2)
+            for turn, case in enumerate(cases):
+                rows = np.flatnonzero(block.places % len(cases) == turn)
+                own = Block(block.places[rows], block.jets.take(rows).with_less(**case))
+                total += self._judge(network, examples, own) @ examples.weights[own.places]
+            return total
 
         totals = np.sum(list(map(sums, examples.read(examples.in_order()))), axis=0)
         loss, accuracy = totals / examples.weights.sum()

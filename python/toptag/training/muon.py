@@ -9,6 +9,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from toptag.nn.hardware import has_bfloat16
+
 MOMENTUM = 0.95
 # An odd quintic whose repeats take every singular value near 1.
 QUINTIC = (3.4445, -4.775, 2.0315)
@@ -23,11 +25,13 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT
     x: Tensor = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-9)
+    if has_bfloat16(x.device):
+        x = x.bfloat16()
     for _ in range(REPEATS):
         gram = x @ x.mT
         even = torch.baddbmm(gram, gram, gram, beta=QUINTIC[1], alpha=QUINTIC[2])
         x = torch.baddbmm(x, even, x, beta=QUINTIC[0])
-    return x
+    return x.to(matrices.dtype)
 
 
 class Muon(torch.optim.Optimizer):

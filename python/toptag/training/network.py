@@ -17,9 +17,10 @@ from toptag.training.examples import Examples
 from toptag.training.loop import Fit, Fitted
 from toptag.training.ranks import Ranks
 from toptag.training.stream import Stream
-from toptag.training.task import Task
 
-FINE_TUNING_FACTOR = 0.25
+# On the recipe's rate. Below so many jets it falls with their square root, since a network would
+# otherwise forget the rare jets that it has learnt, and which a small sample lacks.
+FINE_TUNING_FACTOR, PLENTY_OF_JETS = 0.25, 500_000
 
 
 def fit_settings(kind: NetworkKind, chosen: Mapping[str, object], fine_tunes: bool) -> FitSettings:
@@ -27,7 +28,9 @@ def fit_settings(kind: NetworkKind, chosen: Mapping[str, object], fine_tunes: bo
     recipe = network_class(kind).recipe
     rate = recipe.rate * (FINE_TUNING_FACTOR if fine_tunes else 1)
     defaults = {"epochs": kind.epochs, "batch_size": recipe.batch_size, "rate": rate}
-    return _validated({**defaults, "seed": 0, "mixed_precision": True, **chosen})
+    return _validated(
+        {**defaults, "seed": 0, "mixed_precision": True, "keeps_best": recipe.keeps_best, **chosen}
+    )
 
 
 def next_round_settings(earlier: Tagger, chosen: Mapping[str, object]) -> FitSettings:
@@ -64,15 +67,30 @@ class NetworkJob:
     threads: int
     checkpoint: Path
     start: Tagger | None
+    has_default_rate: bool
+
+    def settings_for(self, training: Examples) -> FitSettings:
+        if not (self.start and self.has_default_rate and self.settings.round == 1):
+            return self.settings
+        factor = min(len(training.targets) / PLENTY_OF_JETS, 1) ** 0.5
+        return self.settings.model_copy(update={"rate": self.settings.rate * factor})
 
     def fit(self, training: Examples, validation: Examples) -> Fitted:
-        start, classes = self.start, len(training.task.classes)
-        network = start.torch_network() if start else build(self.kind, self.settings.seed, classes)
-        request = Request.of(self.kind.view, self.kind.collections)
+        start, classes = self.start, training.task.classes
+        network = build(self.kind, self.settings.seed, len(classes))
+        if start:
+            known = start.manifest.classes
+            rows = {row: known.index(name) for row, name in enumerate(classes) if name in known}
+            network.take_over(start.torch_network(), rows)
+        collections = self.kind.collections(training.source.offer)
+        redraws_btags = network.recipe.smearing and "bjet" in collections
+        if redraws_btags and all("small_jet_flavour" in p.columns for p in training.source.parts):
+            collections["small_jet"] = ["pt", "eta", "phi", "flavour"]
+        request = Request.of(self.kind.view, collections)
         fit = Fit(
             Stream(training, request),
             Stream(validation, request),
-            self.settings,
+            self.settings_for(training),
             self.ranks,
             self.threads,
             self.checkpoint,
@@ -93,13 +111,13 @@ class NetworkJob:
         rounds = [*before.get("earlier_rounds", ()), before["network"]]
         return own | kept | {"earlier_rounds": rounds}
 
-    def write(self, fitted: Fitted, task: Task, folder: Path) -> NetworkEntry:
+    def write(self, fitted: Fitted, training: Examples, folder: Path) -> NetworkEntry:
         save_network(fitted.network, folder)
         if fitted.handover:
             (folder / HANDOVER_FILE).write_bytes(fitted.handover)
         return NetworkEntry(
             inputs=self.kind.inputs,
-            outputs=task.classes[fitted.network.outputs],
-            settings=self.settings,
+            outputs=training.task.classes[fitted.network.outputs],
+            settings=self.settings_for(training),
             history=fitted.history,
         )

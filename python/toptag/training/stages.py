@@ -1,34 +1,39 @@
 """Which jets each stage of a tagger learns from, and running the stages in turn."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from toptag._base import BDT_FILE, NETWORK_INPUT, Error, JetDefinition
+from toptag._base import NETWORK_INPUT, ONNX_FILE, QCD_FILE, SPLITS, Error, JetDefinition
 from toptag.arguments import Window
+from toptag.calibration.fitting import (
+    MIN_CALIBRATION_JETS,
+    fit_folder,
+    require_calibration_jets,
+    track_resolution,
+)
 from toptag.extensions import needs_root
-from toptag.formats.manifest import Manifest, NetworkEntry
+from toptag.formats.manifest import WEIGHTS_FILE, Manifest
+from toptag.formats.offers import BTAGS, EVERYTHING, TRACKS, Offer
 from toptag.jets.pile_up import treatment
 from toptag.jets.pool import JetSources, Pool
-from toptag.jets.seen import Seen
+from toptag.jets.seen import NON_TEST, Seen
+from toptag.nn.kinds import NetworkKind
 from toptag.taggers.scored import score_pool
 from toptag.taggers.tagger import Tagger
 from toptag.taggers.variants import Variant
 from toptag.training.bdt import train_bdt
-from toptag.training.calibration import (
-    MIN_CALIBRATION_JETS,
-    record_events,
-    require_calibration_jets,
-    set_working_points,
-)
 from toptag.training.examples import Examples
+from toptag.training.fine_tuning import compare
 from toptag.training.task import Task
 
 if TYPE_CHECKING:
     from toptag.training.network import NetworkJob
 
 MIN_TRAINING_JETS = 50
+ENOUGH_VALIDATION_JETS = 600_000
 
 
 def network_splits(all_splits: bool) -> tuple[str, ...]:
@@ -47,6 +52,7 @@ class Stages:
     all_splits: bool
     start: Tagger | None
     """Its network is fine-tuned, where that of `source` is taken as it is."""
+    is_later_round: bool
 
     @classmethod
     def of(
@@ -57,6 +63,7 @@ class Stages:
         max_jets: int | None,
         all_splits: bool = False,
         start: Tagger | None = None,
+        is_later_round: bool = False,
     ) -> "Stages":
         if max_jets is not None and max_jets < 2 * MIN_TRAINING_JETS:
             raise Error(f"--max-jets {max_jets} is too few. Give {2 * MIN_TRAINING_JETS} or more.")
@@ -65,14 +72,17 @@ class Stages:
             for view in variant.views:
                 part.require_view(view)
             if variant.network:
-                part.require(variant.network.collections)
+                part.require(variant.network.collections(part.offer))
             if source:
                 source.check_readable(part)
         window = given.common_window({str(source.path): source.pt} if source else {})
         usable = given.within(window)
         if variant.network:
             usable = usable.select(usable[f"n_{variant.network.view}"] > 0)
-        stages = cls(variant, source, given, window, usable, max_jets, all_splits, start)
+        stages = cls(
+            variant, source, given, window, usable, max_jets, all_splits, start, is_later_round
+        )
+        given.report_uneven_offers(stages.readable)
         given.require_only(stages.task.classes, f"this {variant.name}")
         return stages
 
@@ -82,14 +92,33 @@ class Stages:
 
     @cached_property
     def seen(self) -> Seen:
-        return self.earlier.seen if self.earlier else Seen()
+        return self.earlier.trained_on if self.earlier else Seen()
 
     @property
     def task(self) -> Task:
         """That of the whole tagger. A BDT learns the main score alone."""
-        if self.earlier:
-            return Task(self.earlier.manifest.classes)
-        return Task.of(self.given) if self.variant.network else Task()
+        if not self.kind:
+            return Task()
+        keeps_classes = self.earlier and (self.source or self.is_later_round)
+        classes = (
+            self.earlier.manifest.classes if self.earlier and keeps_classes else self.given.classes
+        )
+        return Task(classes, self.kind.class_weights)
+
+    @property
+    def kind(self) -> NetworkKind | None:
+        return (self.earlier and self.earlier.network_kind) or self.variant.network
+
+    @property
+    def readable(self) -> Offer:
+        """What its network could read of jets that offered it."""
+        if self.source:
+            return self.source.optional
+        return EVERYTHING if self.kind and self.kind.is_adaptive else frozenset()
+
+    @property
+    def optional(self) -> Offer:
+        return self.readable & self.given.offer
 
     @property
     def definition(self) -> JetDefinition:
@@ -101,8 +130,8 @@ class Stages:
             leading=False,
             views=list(views),
             pile_up=treatment(self.given.parts),
-            track_resolution="file",
-            impact_parameters=False,
+            track_resolution=track_resolution(self.given.parts, self.optional),
+            impact_parameters=TRACKS in self.optional,
         )
 
     def network_examples(self) -> tuple[Examples, Examples]:
@@ -112,7 +141,11 @@ class Stages:
         return (
             Examples.of(self.task, self.usable, splits, MIN_TRAINING_JETS, self.max_jets),
             Examples.of(
-                self.task, self.usable, ("validation",), MIN_CALIBRATION_JETS, self.max_jets
+                self.task,
+                self.usable,
+                ("validation",),
+                MIN_CALIBRATION_JETS,
+                self.max_jets or ENOUGH_VALIDATION_JETS,
             ),
         )
 
@@ -138,24 +171,19 @@ class Stages:
                 import toptag._core  # noqa: F401
 
         folder.mkdir()
-        network: NetworkEntry | None = None
-        provenance: dict[str, Any] = {}
-        if job:
-            examples = self.network_examples()
-            network = job.write(job.fit(*examples), self.task, folder)
-            provenance = job.provenance(examples[0])
-            del examples  # They are large, and so is what follows.
-        elif self.source:
-            self.source.copy_files(folder, leaving=BDT_FILE)
-            network = self.source.manifest.network
-            provenance["network"] = self.source.manifest.provenance["network"]
-        record_events(folder, self.seen, self.given, self.all_splits)
-        fields = self.task.manifest_entries | {
+        fields: dict[str, Any] = {
             "jets": definition,
-            "network": network,
             "rho": self.earlier and self.earlier.manifest.rho,
-            "provenance": provenance,
         }
+        if job:
+            fields |= self._train_network(job, folder, fields, threads)
+        elif self.source:
+            self.source.copy_files(folder, only=(ONNX_FILE, WEIGHTS_FILE))
+            provenance = {"network": self.source.manifest.provenance["network"]}
+            fields |= self._network_fields(self.source) | {"provenance": provenance}
+        else:
+            fields |= self.task.manifest_entries | {"provenance": {}}
+        self.seen.write(folder, self.given.parts, SPLITS if self.all_splits else NON_TEST)
 
         bdt = None
         if self.variant.bdt and bdt_examples:
@@ -165,6 +193,55 @@ class Stages:
                 Manifest.new(name=self.variant.network.name, **fields).write(folder)
                 columns[NETWORK_INPUT] = score_pool(pool, [Tagger(folder)], threads)[0].scores
             bdt = train_bdt(columns, bdt_examples, folder)
-            provenance["bdt"] = bdt_examples.counts()
+            fields["provenance"]["bdt"] = bdt_examples.counts()
         Manifest.new(name=self.variant.name, bdt=bdt, **fields).write(folder)
-        set_working_points(folder, validation, threads)
+        fit_folder(
+            folder, validation, threads, bool(self.kind and self.kind.is_adaptive and not bdt)
+        )
+
+    def _network_fields(self, tagger: Tagger) -> dict[str, Any]:
+        """The manifest's entries for that tagger's network, on these jets."""
+        manifest, optional = tagger.manifest, tagger.optional & self.given.offer
+        assert manifest.network
+        return {
+            "classes": manifest.classes,
+            "scores": manifest.scores,
+            "network": manifest.network.model_copy(update={"optional": tuple(sorted(optional))}),
+        }
+
+    def _train_network(
+        self, job: "NetworkJob", folder: Path, known: dict[str, Any], threads: int | None
+    ) -> dict[str, Any]:
+        training, validation = self.network_examples()
+        network = job.write(job.fit(training, validation), training, folder)
+        fields = self.task.manifest_entries | {
+            "network": network.model_copy(update={"optional": tuple(sorted(self.optional))}),
+            "provenance": job.provenance(training),
+        }
+        if not (self.start and job.settings.rounds == 1 and self._suits(self.start)):
+            return fields
+        Manifest.new(name=job.kind.name, **known, **fields).write(folder)
+        fields["fine_tuning"] = outcome = compare(self.start, Tagger(folder), validation, threads)
+        if outcome.is_kept:
+            return fields
+        warnings.warn(str(outcome), stacklevel=4)
+        self.start.copy_files(folder, only=(ONNX_FILE, WEIGHTS_FILE))
+        fields |= self._network_fields(self.start)
+        if not (self.variant.bdt or self.start.manifest.bdt):
+            self.start.copy_files(folder, only=(QCD_FILE,))
+            fields |= {
+                key: getattr(self.start.manifest, key) for key in ("qcd_tables", "working_points")
+            }
+        return fields
+
+    def _suits(self, tagger: Tagger) -> bool:
+        """Whether its network could serve for these jets as it is."""
+        has_btags = BTAGS in self.given.offer
+        return (
+            tagger.radius == self.given.definition.radius
+            and set(self.task.classes) <= set(tagger.manifest.classes)
+            and (
+                BTAGS in tagger.optional
+                or has_btags == (tagger.manifest.jets.btag_branch != "none")
+            )
+        )

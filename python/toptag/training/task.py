@@ -1,11 +1,11 @@
 """What a tagger is to tell apart."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from toptag.arrays import Targets
+from toptag.arrays import Floats, Targets
 from toptag.formats.classes import BACKGROUND, CLASSES, MAIN_CLASSES
 from toptag.formats.manifest import Score
 from toptag.jets.pool import Pool
@@ -15,15 +15,15 @@ UNUSED = -1
 
 @dataclass(frozen=True)
 class Task:
-    """Classes of equal weight and equal pT spectra, told apart by cross entropy."""
+    """Classes of equal pT spectra, told apart by cross entropy."""
 
     classes: tuple[str, ...] = MAIN_CLASSES
     """The background, the signal of the main score, and any others."""
+    weights: tuple[float, float, float] = (1, 1, 1)
+    """Of each of these three."""
 
-    @classmethod
-    def of(cls, pool: Pool) -> Self:
-        """With a class for each label of the pool."""
-        return cls(pool.classes)
+    def weights_of(self, targets: Targets) -> Floats:
+        return np.array(self.weights, dtype=np.float64)[np.minimum(targets, 2)]
 
     def targets(self, pool: Pool) -> Targets:
         """Each jet's place among the classes, or UNUSED."""

@@ -31,13 +31,15 @@ def train(
     device: str | None = None,
     threads: int | None = None,
 ) -> Tagger:
-    """Train the tagger `name` on top and QCD jet files, and write its folder `output`.
+    """Train the tagger `name` on jet files of tops and QCD, and write its folder `output`.
 
-    A stack such as "gnn-trck+bdt-calo" can take its trained network from the tagger `network`.
-    With `start`, that tagger's network is fine-tuned. With `all_splits`, a lone network learns from
-    all but the validation split, which leaves nothing of these files to test or stack on.
-    `max_jets` caps the jets that each stage learns from. `epochs`, `batch_size` and `rate` default
-    to the network's recipe. A network's training that was killed resumes when the call is repeated.
+    A network also learns a score for each further class of which there is a file. A stack such as
+    "gnn-trck+bdt-calo" can take its trained network from the tagger `network`. With `start`, that
+    tagger's network is fine-tuned, and kept as it was unless that gains. With `all_splits`, a lone
+    network learns from all but the validation split, which leaves nothing of these files to test
+    or stack on. `max_jets` caps the jets that each stage learns from. `epochs`, `batch_size` and
+    `rate` default to the network's recipe. A network's training that was killed resumes when the
+    call is repeated.
 
     `rounds` plans a lone network's training in so many calls, each on jet files of its own. Each
     later call goes on `after` the tagger of the one before, and takes over that one's settings.
@@ -81,15 +83,16 @@ def train(
 
     rest = {"seed": seed, "mixed_precision": mixed_precision}
     recipe |= {key: value for key, value in rest.items() if value is not None}
+    kind = (origin and origin.network_kind) or variant.network
     if after and origin:
         settings = next_round_settings(origin, recipe)
     else:
-        settings = fit_settings(variant.network, recipe, bool(origin))
+        settings = fit_settings(kind, recipe, bool(origin))
     with join_ranks(device) as ranks:
         cores = thread_count(threads, processes=ranks.local_size)
         checkpoint = Path(f"{Path(output).absolute()}.checkpoint")
-        job = NetworkJob(variant.network, settings, ranks, cores, checkpoint, origin)
-        stages = partial(Stages.of, variant, jets, None, max_jets, all_splits, origin)
+        job = NetworkJob(kind, settings, ranks, cores, checkpoint, origin, rate is None)
+        stages = partial(Stages.of, variant, jets, None, max_jets, all_splits, origin, bool(after))
         if ranks.rank > 0:
             job.fit(*stages().network_examples())
         else:

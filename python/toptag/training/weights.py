@@ -6,6 +6,21 @@ from toptag.arrays import Column, Floats, Targets
 
 JETS_PER_BIN = 100
 MAX_BINS = 50
+# How far a signal's weight in a bin may exceed what its jets there are worth.
+MOST_STRETCH = 3
+
+
+def _spectra(sizes: Floats) -> Floats:
+    """Each class's weight in each pT bin, from its effective size. Both are (bins, classes).
+
+    A bin counts by the precision with which it compares a signal with the background. All classes
+    get the same spectrum, except where a signal all but lacks jets, as tops do at low pT.
+    """
+    background, signals = sizes[:, :1], sizes[:, 1:]
+    precision = signals * background / np.maximum(signals + background, 1)
+    own = precision / np.maximum(precision.sum(axis=0), 1e-9)
+    common = own.mean(axis=1, keepdims=True)
+    return np.hstack([common, np.minimum(common, MOST_STRETCH * own)])
 
 
 def training_weights(
@@ -15,8 +30,6 @@ def training_weights(
 
     Event weights count by their size, because a negative one would reward a wrong answer. Those of
     different `samples` cannot be compared, so at each pT a sample counts by its number of jets.
-    A pT bin is weighted by the precision with which it compares the classes, so not at all if one
-    is absent.
     """
     counts = np.bincount(targets)
     classes = len(counts)
@@ -34,10 +47,7 @@ def training_weights(
         weights *= (np.bincount(groups) / np.where(totals > 0, totals, 1))[groups]
     sums = np.bincount(cells, weights, cell_count).reshape(-1, classes)
     squares = np.bincount(cells, weights**2, cell_count).reshape(-1, classes)
-    filled = (sums > 0).all(axis=1)
-    scale = np.zeros_like(sums)
-    precision = 1 / (squares[filled] / sums[filled] ** 2).sum(axis=1, keepdims=True)
-    scale[filled] = precision / sums[filled]
-    weights *= scale.ravel()[cells]
+    wanted = _spectra(np.divide(sums**2, squares, out=np.zeros_like(sums), where=sums > 0))
+    weights *= np.divide(wanted, sums, out=np.zeros_like(sums), where=sums > 0).ravel()[cells]
     weights /= weights.mean() or 1
     return weights

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from toptag._base import FEATURES
 from toptag.evaluation.correlations import input_correlations
+from toptag.formats.classes import noun_of
 from toptag.jets.pool import Pool
 from toptag.report.style import COLOURS, QCD_COLOUR, TOP_COLOUR, panels
 from toptag.taggers.scored import ScoredJets
@@ -29,9 +30,11 @@ def feature_distributions(pool: Pool) -> Figure:
         else:
             edges = np.linspace(low, max(high, low + 1e-3), 31)
         for mask, label, colour in (
-            (pool.contained, "Contained top", TOP_COLOUR),
+            (pool.contained, f"Contained {noun_of(pool.signal)}", TOP_COLOUR),
             (pool.background, "Background", QCD_COLOUR),
         ):
+            if not mask.any():
+                continue
             mask = mask & present
             weights = pool.weights[mask] / (pool.weights[mask].sum() or 1)
             shares = np.histogram(values[mask], edges, weights=weights)[0]
@@ -54,9 +57,10 @@ def ranking(importance: Mapping[str, float]) -> Figure:
 
 def correlation_matrices(jets: ScoredJets, inputs: Sequence[str]) -> Figure:
     side = 3.4 + 0.11 * len(inputs)
-    figure, [row] = panels(1, 2, (side + 0.4, side))
     matrices = [100 * matrix for matrix in input_correlations(jets, inputs).values()]
-    for axes, title, matrix in zip(row, ("Contained top", "Background"), matrices, strict=True):
+    figure, [row] = panels(1, len(matrices), (side + 0.4, side))
+    titles = f"Contained {noun_of(jets.pool.signal)}", "Background"
+    for axes, title, matrix in zip(row, titles, matrices, strict=False):
         image = axes.imshow(matrix, cmap="RdBu_r", vmin=-100, vmax=100, interpolation="none")
         axes.set_xticks(range(len(inputs)), inputs, rotation=90)
         axes.set_yticks(range(len(inputs)), inputs)

@@ -8,7 +8,8 @@ from matplotlib.figure import Figure
 
 from toptag._base import IMAGE_SIDE, IMAGE_STEPS, JetBatch
 from toptag.arrays import Floats
-from toptag.formats.manifest import Epoch, best_epoch
+from toptag.formats.classes import noun_of
+from toptag.formats.manifest import Epoch, Merit, best_epoch
 from toptag.jets.pool import Pool
 from toptag.report.page import Page
 from toptag.report.style import COLOURS, panels
@@ -29,10 +30,10 @@ def mean_image(jets: JetBatch, weights: Floats, step: int) -> Floats:
 
 def mean_images(pool: Pool, view: str) -> Figure:
     radius = pool.definition.radius
-    figure, grid = panels(2, len(IMAGE_STEPS), (3.4, 3.1), sharex=True, sharey=True)
-    for row, name, mask in zip(
-        grid, ("Top", "QCD"), (pool.contained, pool.background), strict=True
-    ):
+    masks = {noun_of(pool.signal).capitalize(): pool.contained, "QCD": pool.background}
+    masks = {name: mask for name, mask in masks.items() if mask.any()}
+    figure, grid = panels(len(masks), len(IMAGE_STEPS), (3.4, 3.1), sharex=True, sharey=True)
+    for row, (name, mask) in zip(grid, masks.items(), strict=True):
         jets = pool.select(mask & (mask.cumsum() % (mask.sum() // MOST_IMAGES + 1) == 0))
         batch = jets.batch(jets.parts[0].request("image", view))
         for step, axes in enumerate(row):
@@ -51,9 +52,9 @@ def mean_images(pool: Pool, view: str) -> Figure:
     return figure
 
 
-def learning_curves(history: Sequence[Epoch]) -> Figure:
+def learning_curves(history: Sequence[Epoch], merit: Merit) -> Figure:
     figure, [[loss, accuracy]] = panels(1, 2, (4.2, 3.2))
-    numbers, best = [epoch.number for epoch in history], best_epoch(history)
+    numbers, best = [epoch.number for epoch in history], best_epoch(history, merit)
     for field, label, colour in (
         ("loss", "Training", COLOURS[0]),
         ("validation_loss", "Validation", COLOURS[1]),
