@@ -125,7 +125,8 @@ void bind_inputs(py::module_& module) {
       .def("take", [](const JetBatch& jets,
                       const Array<std::int64_t>& rows) { return jets.take(as_span(rows)); })
       .def("extend", &JetBatch::extend)
-      .def("smeared", smeared, py::call_guard<py::gil_scoped_release>())
+      .def("smeared", smeared, py::arg("seed"), py::arg("strength") = 1,
+           py::call_guard<py::gil_scoped_release>())
       .def(
           "with_less",
           [](const JetBatch& jets, double tracks, double btags, double kinds, std::uint64_t seed) {

@@ -1,6 +1,8 @@
 // Takes real events with odd constituents through clustering, features and every network's inputs.
 #include "delphes/event_reader.hpp"
 #include "fuzzing.hpp"
+#include "inputs/constituent_inputs.hpp"
+#include "inputs/track_inputs.hpp"
 #include "toptag/clusters.hpp"
 #include "toptag/network_inputs.hpp"
 
@@ -16,6 +18,17 @@ void build_inputs(const Jet& jet) {
   }
   clusters::describe(jet.eflow, jet.bjets,
                      {arrays[0].data(), arrays[1].data(), arrays[2].data(), arrays[3].data()});
+  const auto array = [&](std::size_t size) { return arrays.emplace_back(size).data(); };
+  const std::vector<Particle> particles(jet.eflow.constituents.begin(),
+                                        jet.eflow.constituents.end());
+  const ClusterTree tree(particles, clusters::count);
+  const std::size_t leaves = clusters::count, room = 5;
+  describe_constituents(
+      particles, tree,
+      {array(leaves * kind_inputs), array(room * constituent_inputs), array(leaves * room), room});
+  describe_tracks(particles, tree,
+                  {array(room * track_inputs), array(room * room * track_pair_inputs),
+                   array(leaves * room), room});
   pixelise(jet.eflow, View::eflow, 0.8, arrays.emplace_back(2 * image_pixels));
   arrays.emplace_back(jet.features.begin(), jet.features.end());
   for (const auto& array : arrays) {
@@ -50,7 +63,8 @@ void jets(Run& run) {
       }
     }
     run.attempt([&] {
-      std::ranges::for_each(find_jets(event, {.pt_min = 20}), build_inputs);
+      std::ranges::for_each(
+          find_jets(event, {.pt_min = 20, .track_resolution = TrackResolution::cms}), build_inputs);
       build_inputs(make_jet(all, View::eflow, false));
     });
   }

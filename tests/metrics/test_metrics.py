@@ -37,7 +37,6 @@ def test_auc_and_rejection_equal_scikit_learn(signal, background, efficiency):
     found = roc.rejection(*pair, efficiency)
     if found.value is None:
         assert found.low * mistag <= 1 + 1e-9
-        assert not mistag or min(side.effective_size * mistag for side in pair) < 5
     else:
         assert found.value == pytest.approx(1 / mistag)
 

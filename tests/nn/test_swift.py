@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import toptag
 from tests.support import WINDOW, in_torch
-from toptag.training.importance_sampling import sample_buffer
+from toptag.training.importance_sampling import MOST_DRAWS, sample_buffer
 from toptag.training.muon import Muon
 
 
@@ -74,13 +74,22 @@ def test_b_jets_must_be_as_in_training(fresh_events, fresh_jets, tmp_path):
 @given(st.integers(0, 2**32), st.integers(1, 300))
 def test_importance_sampling_keeps_each_jet_s_expected_weight(seed, count):
     random = np.random.default_rng(seed)
-    weights, errors = random.uniform(0.1, 2, count), random.random(count, np.float32) ** 8
+    weights, errors = (
+        random.uniform(0.1, 2, count),
+        random.uniform(0.05, 1, count).astype(np.float32),
+    )
     rows, drawn = sample_buffer(weights, errors, random)
     assert len(rows) == count
     # A jet that is expected n times comes the whole number below or above that.
     expected = weights[rows] / drawn
     assert (abs(np.bincount(rows)[rows] - expected) < 1).all()
     assert (np.diff((expected / weights[rows])[np.argsort(errors[rows])]) > -1e-9).all()
+
+
+def test_no_jet_is_drawn_without_end():
+    weights = np.r_[500, np.ones(9999)]
+    rows, _ = sample_buffer(weights, np.ones(10_000, np.float32), np.random.default_rng(0))
+    assert MOST_DRAWS <= np.sum(rows == 0) <= 1.2 * MOST_DRAWS
 
 
 def test_muon_steps_as_torch_s_does():

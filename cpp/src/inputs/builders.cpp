@@ -51,12 +51,10 @@ std::vector<Tensor> build_clusters(const JetBatch& jets, Rows rows) {
   return tensors;
 }
 
-std::int64_t tun(const char* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
-
 /// The clusters, with the hardest constituents and the most telling tracks one by one.
 std::vector<Tensor> build_detailed_clusters(const JetBatch& jets, Rows rows) {
-  const std::int64_t count = rows.size(), n = tun("NC", 16), hard = tun("NP", 48),
-                     tracks = tun("NT", 16);
+  constexpr std::int64_t n = clusters::count, hard = 48, tracks = 16;
+  const std::int64_t count = rows.size();
   std::vector<Tensor> tensors;
   const auto add = [&](const char* name, std::vector<std::int64_t> shape) {
     shape.insert(shape.begin(), count);

@@ -11,7 +11,8 @@ class Inputs {
  public:
   explicit Inputs(float* first) : next_(first) {}
 
-  void add(double value) { *next_++ = value; }
+  /// A constituent of next to no pT can make a ratio overflow.
+  void add(double value) { *next_++ = std::abs(value) < 1e30 ? value : 0; }
   /// Logarithmic above `knee`, and 0 at `centre`.
   void add_log(double value, double knee, double centre) {
     add(0.7f * std::log(static_cast<float>((value + knee) / (centre + knee))));

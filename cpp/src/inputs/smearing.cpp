@@ -10,7 +10,6 @@ namespace {
 
 using std::numbers::pi;
 
-double tun(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }
 // The largest changes: to pT as a share of it, and to eta and phi. A measured track's direction
 // must still point to its vertex.
 constexpr float pt_smearing = 0.08, track_smearing = 0.004, neutral_smearing = 0.018;
@@ -39,17 +38,17 @@ bool is_displaced(const Constituent& c) {
 
 class Smearing {
  public:
-  explicit Smearing(std::uint64_t seed) : random_(seed) {}
+  Smearing(std::uint64_t seed, float strength) : random_(seed), strength_(strength) {}
 
   float uniform() { return std::uniform_real_distribution<float>()(random_); }
 
   void add_jet(std::span<const Constituent> jet, double radius, std::vector<Constituent>& out) {
     if (jet.empty()) return;
     const std::size_t first = out.size();
-    const float strength = SM * std::sqrt(uniform());
+    const float strength = strength_ * std::sqrt(uniform());
     const float added_error =
         uniform() < share_with_worse_tracker ? most_added_error * uniform() : 0;
-    const float reshuffling = HAD * std::sqrt(uniform());
+    const float reshuffling = strength_ * std::sqrt(uniform());
     float soft_pt = 0;
     for (const Constituent& c : jet) soft_pt += soft_share * c.pt;
     for (const Constituent& c : jet) {
@@ -64,11 +63,10 @@ class Smearing {
         out.push_back(moved(hadronised_anew(c, reshuffling, softness), strength, added_error));
       }
     }
-    if (uniform() < PU) add_pile_up(jet, radius, out, first);
+    if (uniform() < share_with_pile_up) add_pile_up(jet, radius, out, first);
   }
 
  private:
-  const double HAD = tun("HAD", 0), SM = tun("SM", 1), PU = tun("PU", share_with_pile_up);
   float noise() { return 2 * uniform() - 1; }
   /// Near enough to a standard normal number.
   float normal() { return noise() + noise() + noise(); }
@@ -156,12 +154,13 @@ class Smearing {
   }
 
   std::minstd_rand random_;
+  float strength_;
 };
 
 }  // namespace
 
-JetBatch smeared(const JetBatch& jets, std::uint64_t seed) {
-  Smearing smearing(seed);
+JetBatch smeared(const JetBatch& jets, std::uint64_t seed, float strength) {
+  Smearing smearing(seed, strength);
   std::vector<bool> is_mirrored(jets.size());
   JetBatch copy = jets;
   copy.rebuild<Constituent>(name_of(jets.view()), [&](std::size_t row, auto& out) {

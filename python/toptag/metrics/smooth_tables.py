@@ -86,9 +86,8 @@ class Grid:
 
         def loss(fitted: Floats) -> tuple[float, Floats]:
             odds = expected + fitted
-            return weights @ (np.logaddexp(0, odds) - passed * odds), weights * (
-                expit(odds) - passed
-            )
+            total = weights @ (np.logaddexp(0, odds) - passed * odds)
+            return float(total), weights * (expit(odds) - passed)
 
         return self._fit(loss, weights * expit(expected) * expit(-expected), belief, 0)
 

@@ -61,7 +61,7 @@ class Swift(Network):
     recipe = Recipe(
         batch_size=256,
         rate=3e-3,
-        weight_decay=0.1,
+        weight_decay=0.4,
         schedule=schedule,
         optimiser="muon",
         smearing=True,

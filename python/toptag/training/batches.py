@@ -21,6 +21,12 @@ from toptag.training.stream import Stream
 
 # How often a network that reads what is offered must do without each.
 WITHHELD: dict[str, Any] = {TRACKS: 0.45, BTAGS: 0.35, KINDS: 0.05}
+FEW_JETS = 200_000
+
+
+def scarcity(examples: Stream) -> float:
+    """From 1 down. What keeps a network from learning few jets by heart only blurs many."""
+    return float(min(FEW_JETS / len(examples), 1) ** 0.25)
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,7 @@ class BufferDraws:
             examples.weights[buffer.places], errors, random, steps * batch_size
         )
         self._seed, self._btags = random.integers(2**63), BTagRedraw(buffer.jets)
+        self._strength = scarcity(examples)
         self._batches = np.array_split(np.arange(len(self._rows)), steps)
 
     def batches(self, network: Network, ranks: Ranks, skipped: int) -> Iterator[Batch]:
@@ -64,7 +71,7 @@ class BufferDraws:
         jets = self._jets.take(self._rows[own])
         seeds = np.random.default_rng([self._seed, own[0]]).integers(1, 2**31 - 1, 3)
         if network.recipe.smearing:
-            jets = self._btags(jets, seeds[0]).smeared(seeds[1])
+            jets = self._btags(jets, seeds[0]).smeared(seeds[1], self._strength)
         if network.kind.is_adaptive:
             jets = jets.with_less(**WITHHELD, seed=seeds[2])
         return Batch(

@@ -68,7 +68,7 @@ def compare(start: Tagger, tuned: Tagger, examples: Examples, threads: int | Non
 
     def survivors(efficiency: float) -> int:
         pairs = zip(*groups.values(), strict=True)
-        return min(qcd.count_passing(tops.cut_for(efficiency)) for tops, qcd in pairs)
+        return int(min(qcd.count_passing(tops.cut_for(efficiency)) for tops, qcd in pairs))
 
     efficiency = next(
         (e for e in EFFICIENCIES if survivors(e) >= ENOUGH_SURVIVORS), EFFICIENCIES[-1]

@@ -23,7 +23,7 @@ from toptag.nn.hardware import mixed_precision, torch_threads
 from toptag.nn.inference import TorchRunner
 from toptag.nn.network import Network
 from toptag.progress import Bar, progress_bar
-from toptag.training.batches import Batch, BufferDraws
+from toptag.training.batches import Batch, BufferDraws, scarcity
 from toptag.training.checkpoint import Position, TrainingState
 from toptag.training.importance_sampling import remembered
 from toptag.training.muon import muon_and_adam
@@ -36,9 +36,11 @@ NORM_MOMENTUM = 0.1
 STEPS_PER_CHECK = 10
 
 
-def optimisers_of(network: Network) -> list[torch.optim.Optimizer]:
+def optimisers_of(network: Network, examples: Stream) -> list[torch.optim.Optimizer]:
     """They share the rate."""
-    decay = network.recipe.weight_decay
+    decay = network.recipe.weight_decay * (
+        scarcity(examples) ** 2 if network.recipe.smearing else 1
+    )
     if network.recipe.optimiser == "muon":
         return muon_and_adam(network, decay)
     return [torch.optim.AdamW(network.parameters(), weight_decay=decay, foreach=True)]
@@ -81,7 +83,7 @@ class Fit:
             raise Error(f"The batch is too small for {self.ranks.size} ranks. Raise --batch-size.")
         device = self.ranks.device
         network.to(device)
-        optimisers = optimisers_of(network)
+        optimisers = optimisers_of(network, self.training)
         identity = f"{type(network).__name__}{self.settings}{self.start}".encode()
         fingerprint = hashlib.sha256(identity + self.training.digest() + self.validation.digest())
         state = TrainingState(network, optimisers, Position(fingerprint=fingerprint.hexdigest()))
