@@ -66,7 +66,7 @@ find_package(OpenMP REQUIRED)
 target_link_libraries(_base PRIVATE OpenMP::OpenMP_CXX)
 
 install(DIRECTORY cards/ benchmarks/studies/ DESTINATION toptag/cards
-  FILES_MATCHING PATTERN *.tcl PATTERN *.toml PATTERN released EXCLUDE)
+  FILES_MATCHING PATTERN *.tcl PATTERN *.toml PATTERN ML-based-toptaggers EXCLUDE)
 
 install(DIRECTORY pretrained DESTINATION toptag)
 

@@ -20,7 +20,7 @@ BATCH_SIZES = {
     ("cnn-trck", "inference"): {"plain": (2, 4, 8, 32), "toptag": (1,), "toptag-core": (1,)},
     ("cnn-trck", "training"): {"plain": (4, 8, 32), "toptag": (16, 32), "toptag-fp32": (32,)},
 }
-RELEASED = Path(__file__).parent / "studies" / "released" / "released_gnn_700_900.pt"
+RELEASED = Path(__file__).parent / "studies" / "ML-based-toptaggers"
 PLAIN = {"gnn-trck": "edge list", "cnn-trck": "eager float32"}
 
 

@@ -6,53 +6,31 @@ It simulates those of the first SHARDS that are missing. Any number of copies ca
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, islice
-from pathlib import Path
+from itertools import islice
 from typing import Any
 
-import filelock
-
-import toptag
 from benchmarks.default_tagger import WINDOW, WORK
 from benchmarks.default_tagger.processes import boson_pair, tprime_pair
-from toptag.formats.classes import BACKGROUND, CLASSES
-from toptag.simulation.detector import stock_card
+from benchmarks.default_tagger.shards import (
+    ATLAS,
+    CMS,
+    HLLHC,
+    RADII,
+    SMEARED,
+    TOPTAG,
+    JetShard,
+    simulate,
+)
+from toptag.formats.classes import BACKGROUND
 from toptag.simulation.prescale import TOP_PRONGS, Aim
-from toptag.simulation.sample import OWN_PROCESS, Sample, Shard, shard_seed
-from toptag.studies.datasets import run_shard
-from toptag.studies.extractions import Counts
+from toptag.simulation.sample import OWN_PROCESS
 
-FOLDER = WORK / "shards"
 # No test, benchmark or manual uses the seeds from here on.
 FIRST_SEED = 770_000
 # Every shard gives jets of the first radius, and one in so many those of all.
-RADII, SHARDS_FOR_ALL_RADII = (0.8, 1.0, 1.2, 1.5), 4
-
-
-@dataclass(frozen=True)
-class Environment:
-    """A detector, and what else is in the events. A shard has as many as take about 45 s."""
-
-    sample: dict[str, Any]
-    track_resolution: str
-    events: int = 5000
-
-    @property
-    def without_mpi(self) -> "Environment":
-        return replace(self, sample=self.sample | {"mpi": False}, events=int(1.8 * self.events))
-
-    def with_pile_up(self, mean: int) -> "Environment":
-        return replace(self, sample=self.sample | {"pile_up": mean}, events=36_000 // mean)
-
-
-SMEARED = Environment({"stock_detector": "CMS", "smears_tracks": True, "mpi": True}, "file")
-CMS = Environment({"stock_detector": "CMS", "mpi": True}, "cms")
-ATLAS = Environment({"stock_detector": "ATLAS", "mpi": True}, "atlas")
-TOPTAG = Environment({"mpi": True}, "atlas")
-HLLHC = Environment({"card": stock_card("HLLHC"), "mpi": True}, "cms", 1500)
+SHARDS_FOR_ALL_RADII = 4
 # Each source goes round these, so that no environment gives a class away.
 ENVIRONMENTS = (
     SMEARED, TOPTAG.without_mpi, CMS, ATLAS, SMEARED.without_mpi, CMS.with_pile_up(50), SMEARED,
@@ -106,77 +84,36 @@ SOURCES = (
 )
 
 
-@dataclass(frozen=True)
-class MixtureShard:
-    source: Source
-    number: int
-
-    @property
-    def path(self) -> Path:
-        return FOLDER / f"{self.source.name}-{self.number}"
-
-    @property
-    def environment(self) -> Environment:
-        return ENVIRONMENTS[self.number % len(ENVIRONMENTS)]
-
-    @property
-    def radii(self) -> tuple[float, ...]:
-        return RADII[:1] if self.number % SHARDS_FOR_ALL_RADII else RADII
-
-    def files(self, radius: float) -> list[Path]:
-        return sorted(self.path.glob(f"*_R{radius:g}.root"))
-
-    def simulate(self) -> None:
-        prongs = TOP_PRONGS * (BACKGROUND in self.source.labels)
-        # The radii between and beyond these two select much the same events.
-        aim = Aim(self.radii[::2], prongs=prongs, is_for_training=True)
-        settings = self.source.process(self.number) | self.environment.sample
-        seed = FIRST_SEED + SOURCES.index(self.source)
-        shard = Shard(shard_seed(seed, self.number), self.environment.events)
-        run_shard(Sample(pt=WINDOW, aim=aim, **settings), shard, seed, self._extract, self.path)
-
-    def _extract(self, events: Sequence[Path], folder: Path) -> Counts:
-        """Of a signal, only the jets that a training uses are kept."""
-        counts = {}
-        for radius in self.radii:
-            for label in self.source.labels:
-                path = folder / f"{label}_R{radius:g}.root"
-                jets = toptag.extract(
-                    events,
-                    label=label,
-                    pt=WINDOW,
-                    radius=radius,
-                    constituents="eflow",
-                    track_resolution=self.environment.track_resolution,
-                    output=path if label == BACKGROUND else folder.parent / path.name,
-                    threads=1,
-                )
-                if label != BACKGROUND:
-                    is_own = jets["origin"] == jets.record.origins.index(CLASSES[label].origin)
-                    jets = jets[is_own & jets["contained"]].save(path)
-                counts[path.stem] = len(jets)
-        return counts
+def _shard(place: int, number: int) -> JetShard:
+    source = SOURCES[place]
+    radii = RADII[:1] if number % SHARDS_FOR_ALL_RADII else RADII
+    # The radii between and beyond these two select much the same events.
+    aim = Aim(radii[::2], prongs=TOP_PRONGS * (BACKGROUND in source.labels), is_for_training=True)
+    return JetShard(
+        WORK / "shards" / f"{source.name}-{number}",
+        source.process(number) | {"pt": WINDOW, "aim": aim},
+        ENVIRONMENTS[number % len(ENVIRONMENTS)],
+        FIRST_SEED + place,
+        number,
+        source.labels,
+        radii,
+        is_for_training=True,
+    )
 
 
-def series() -> Iterator[MixtureShard]:
+def _series() -> Iterator[JetShard]:
     """The source that is furthest behind its share comes next."""
     made = [0] * len(SOURCES)
-    for _ in count():
+    while True:
         place = min(range(len(SOURCES)), key=lambda i: (made[i] + 0.5) / SOURCES[i].share)
-        yield MixtureShard(SOURCES[place], made[place])
+        yield _shard(place, made[place])
         made[place] += 1
 
 
-def simulate(shards: int) -> list[MixtureShard]:
-    """The first so many. Another process may still be at work on some."""
-    FOLDER.mkdir(parents=True, exist_ok=True)
-    wanted = list(islice(series(), shards))
-    for shard in wanted:
-        with suppress(filelock.Timeout), filelock.FileLock(f"{shard.path}.lock", blocking=False):
-            if not shard.path.exists():
-                shard.simulate()
-    return wanted
+def first(count: int) -> list[JetShard]:
+    """Those of one source stand together, as a training's buffers want them."""
+    return sorted(islice(_series(), count), key=lambda shard: shard.seed)
 
 
 if __name__ == "__main__":
-    simulate(int(sys.argv[1]))
+    simulate(list(islice(_series(), int(sys.argv[1]))))

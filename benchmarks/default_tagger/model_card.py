@@ -3,148 +3,223 @@
 Usage: ./run python -m benchmarks.default_tagger.model_card
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise, product
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
-from scipy.spatial.distance import jensenshannon
 
-import toptag
-from benchmarks.default_tagger import ROOT, samples
-from toptag._base import SHIPPED_TAGGERS
-from toptag.arrays import Mask
+from benchmarks.default_tagger import ROOT, WINDOW, contenders, samples
+from benchmarks.default_tagger.contenders import CASE_NAMES, Contender, against_qcd, ours
+from benchmarks.default_tagger.markdown import print_table
+from benchmarks.default_tagger.samples import NARROW, PEER, WIDE, WIDE_HERWIG
+from benchmarks.default_tagger.shards import RADII
+from toptag.calibration.equalising import CUTS, NODE_RATIO
+from toptag.calibration.weights import local_weights, pt_nodes
+from toptag.evaluation.plots.performance import draw_roc
+from toptag.formats.classes import BACKGROUND, SIGNAL
+from toptag.metrics import roc
+from toptag.metrics.bootstrap import Replicas, log_shares, mistag_rate
 from toptag.metrics.estimate import Estimate
+from toptag.metrics.rates import WeightedScores
 from toptag.report.style import COLOURS, bands, panels, plot_style
-from toptag.taggers.scored import TARGET_EFFICIENCIES, ScoredJets, score_pool
+from toptag.report.table import PERCENT
+from toptag.taggers.scored import TARGET_EFFICIENCIES, ScoredJets
 
-CARDS = ("toptag's card", "stock ATLAS", "stock CMS")
-EDGES = (300, 500, 700, 1000, 1500, 3000)
-RANKS = {"leading": 0, "second": 1}
-MIDDLE = (500, 1500)
-MASS_EDGES = np.arange(0, 401, 10)
-PERCENT = 100
-
-
-@cache
-def scored(tagger: str, setting: str, processes: tuple[str, ...] = ("top", "qcd")) -> ScoredJets:
-    pool = samples.pool(setting, processes, SHIPPED_TAGGERS[tagger])
-    return score_pool(pool, [toptag.load(tagger)], None)[0]
-
-
-def between(jets: ScoredJets, low: float, high: float) -> Mask:
-    inside: Mask = (jets.pool["pt"] >= low) & (jets.pool["pt"] < high)
-    return inside
-
-
-def rates(tagger: str, jets: ScoredJets, mask: Mask) -> list[Estimate]:
-    """At each working point."""
-    sample = jets.sample(mask)
-    return [sample.rate(cut) for cut in toptag.load(tagger).working_points.values()]
+FULL, KINPID, EARLIER, CUT = "ParticleNet full", "ParticleNet kinpid", "default-0.3", "soft drop"
+PEERS: dict[str, Contender] = {
+    FULL: contenders.particlenet("full"),
+    KINPID: contenders.particlenet("kinpid"),
+    EARLIER: contenders.earlier,
+    CUT: contenders.soft_drop,
+}
+# Those at which over 100 QCD jets survive.
+EFFICIENCIES = {
+    "top": (0.7, 0.8, 0.9),
+    "w": (0.5, 0.7),
+    "z": (0.5, 0.7),
+    "h": (0.8, 0.9),
+    "leptonic_top": (0.98, 0.99),
+}
+PT_EDGES = (200, 350, 450, 600, 800, 1100, 1500, 2000, 2800, 4000)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    for cells in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(cells)} |")
-    print()
+def rejection(jets: ScoredJets, efficiency: float) -> str:
+    return str(roc.rejection(jets.contained, jets.background, efficiency))
 
 
-def against_pt(tagger: str) -> Figure:
-    figure, grid = panels(2, len(CARDS), (3.9, 3.2), sharex=True, sharey="row")
-    centres = np.sqrt(np.multiply(EDGES[1:], EDGES[:-1]))
-    for card, column in zip(CARDS, grid.T, strict=True):
-        jets = scored(tagger, card)
+def ratio(ours: ScoredJets, theirs: ScoredJets, efficiency: float) -> Estimate:
+    """Of the rejections, on the same jets."""
+
+    def measure(replicas: Replicas) -> dict[int, tuple[float, float]]:
+        pairs = zip(replicas[SIGNAL], replicas[BACKGROUND], strict=True)
+        return {place: mistag_rate(*pair, efficiency) for place, pair in enumerate(pairs)}
+
+    both = (ours, theirs)
+    groups = {SIGNAL: [j.contained for j in both], BACKGROUND: [j.background for j in both]}
+    rates = log_shares(groups, measure)
+    return (rates[1] - rates[0]).estimate()
+
+
+def scored(group: str, contender: Contender, signal: str = SIGNAL) -> ScoredJets:
+    return contender(against_qcd(samples.pool(group, signal, BACKGROUND), signal, NARROW))
+
+
+def peer_rows() -> Iterator[list[str]]:
+    for signal, efficiencies in EFFICIENCIES.items():
+        own = {case: scored(PEER, ours(case), signal) for case in CASE_NAMES}
+        full, kinpid = (scored(PEER, PEERS[name], signal) for name in (FULL, KINPID))
+        for efficiency in efficiencies:
+            best = own["both"]
+            pairs = ((best, full), (own["tracks"], full), (own["neither"], kinpid))
+            yield [
+                f"{signal}, {efficiency:.0%}",
+                *(rejection(each, efficiency) for each in (*own.values(), full, kinpid)),
+                *(str(ratio(*pair, efficiency)) for pair in pairs),
+                f"{best.background.count_passing(best.contained.cut_for(efficiency)):,}",
+            ]
+
+
+def print_peers() -> None:
+    ratios = ["both / full", "tracks / full", "neither / kinpid"]
+    header = ["", *CASE_NAMES.values(), FULL, KINPID, *ratios, "surviving"]
+    print_table("Rejection beside ParticleNet", header, peer_rows())
+    pool = samples.pool(PEER)
+    print({label: int(pool.containing(label).sum()) for label in EFFICIENCIES})
+    print(f"{pool.background.sum():,} QCD jets\n")
+
+
+def print_detectors() -> None:
+    everyone = {name: ours(case) for case, name in CASE_NAMES.items()} | PEERS
+    rows = (
+        [group, *(rejection(scored(group, each), 0.8) for each in everyone.values())]
+        for group in samples.DETECTORS
+    )
+    print_table("Rejection at 80%", ["", *everyone], rows)
+
+    def over_earlier(group: str, efficiency: float) -> str:
+        new, old = (scored(group, each) for each in (ours("btags"), PEERS[EARLIER]))
+        return str(ratio(new, old, efficiency))
+
+    rows = ([group, over_earlier(group, 0.7), over_earlier(group, 0.8)] for group in samples.STOCK)
+    print_table(f"With b-tags alone, over {EARLIER}", ["", "70%", "80%"], rows)
+
+    def at_medium(group: str) -> list[str]:
+        cases = [scored(group, ours(case)) for case in CASE_NAMES]
+        kinds = [[jets.contained for jets in cases], [jets.background for jets in cases]]
+        rates = [sample.rate(CUTS["medium"]).text(PERCENT) for kind in kinds for sample in kind]
+        return [group, *rates, " / ".join(f"{len(kind[0].scores):,}" for kind in kinds)]
+
+    columns = [f"{kind}, {name}" for kind in ("top", "QCD") for name in CASE_NAMES.values()]
+    print_table("% at medium", ["", *columns, "jets"], map(at_medium, samples.DETECTORS))
+
+
+def print_processes() -> None:
+    kinds = [(PEER, SIGNAL), (samples.ZPRIME, SIGNAL), (samples.TPRIME, SIGNAL)]
+    kinds += [(PEER, label) for label in (*list(EFFICIENCIES)[1:], BACKGROUND)]
+
+    def row(group: str, label: str, signal: str) -> list[str]:
+        pool = replace(samples.pool(group, label), signal=signal)
+        mask = pool.background if label == BACKGROUND else pool.containing(label)
+        rates = (ours(case)(pool).sample(mask).rate(CUTS["medium"]) for case in CASE_NAMES)
+        return [group, label, signal, *(rate.text(PERCENT) for rate in rates), f"{mask.sum():,}"]
+
+    rows = [row(*kind, SIGNAL) for kind in (*kinds, (samples.B_QUARKS, BACKGROUND))]
+    for signal in list(EFFICIENCIES)[1:]:
+        rows += [row(PEER, label, signal) for label in (signal, BACKGROUND)]
+    print_table("% at medium", ["sample", "jets", "score", *CASE_NAMES.values(), "number"], rows)
+
+
+def evenly(group: str, case: str, radius: float = RADII[0]) -> ScoredJets:
+    """Tops and QCD jets, each spread evenly in log pT wherever it has enough."""
+    pool = samples.pool(group, SIGNAL, BACKGROUND, radius=radius)
+    nodes = pt_nodes(WINDOW, NODE_RATIO)
+    weights = local_weights(pool, nodes)
+    cells = np.digitize(pool["pt"], np.sqrt(nodes[1:] * nodes[:-1]))
+    for mask in (pool.contained, pool.background):
+        sums = np.bincount(cells[mask], weights[mask], len(nodes))
+        weights[mask] /= np.maximum(sums, sums.mean() / 10)[cells[mask]]
+    return replace(ours(case)(pool), weights=weights)
+
+
+def rate_ratios(varied: WeightedScores, nominal: WeightedScores, cut: float) -> Estimate:
+    shares = log_shares(
+        {"varied": [varied], "nominal": [nominal]},
+        lambda replicas: {name: own[0].share(cut) for name, own in replicas.items()},
+    )
+    return (shares["varied"] - shares["nominal"]).estimate()
+
+
+def print_herwig() -> None:
+    def row(radius: float, case: str) -> list[str]:
+        herwig, pythia = (evenly(group, case, radius) for group in (WIDE_HERWIG, WIDE))
+        pairs = ((herwig.contained, pythia.contained), (herwig.background, pythia.background))
+        ratios = (str(rate_ratios(*pair, CUTS["medium"])) for pair in pairs)
+        surviving = herwig.background.count_passing(CUTS["medium"])
+        return [f"{radius:g}", CASE_NAMES[case], *ratios, f"{surviving:,}"]
+
+    header = ["R", "reads", "efficiency", "mistag rate", "surviving Herwig QCD jets"]
+    print_table("Herwig over Pythia", header, (row(*each) for each in product(RADII, CASE_NAMES)))
+
+
+def against_pt(cases: Mapping[str, str], radii: Sequence[float]) -> Figure:
+    """One column for each case or radius."""
+    columns = list(product(cases, radii))
+    figure, grid = panels(2, len(columns), (3.1, 2.9), sharex=True, sharey="row")
+    centres = np.sqrt(np.multiply(PT_EDGES[1:], PT_EDGES[:-1]))
+    for (case, radius), column in zip(columns, grid.T, strict=True):
+        jets = evenly(WIDE, case, radius)
+        bins = np.digitize(jets.pool["pt"], PT_EDGES[1:-1])
         for axes, kind in zip(column, (jets.pool.contained, jets.pool.background), strict=True):
-            for name, rank in RANKS.items():
-                chosen = kind & (jets.pool["rank"] == rank)
-                by_bin = [rates(tagger, jets, chosen & between(jets, *e)) for e in pairwise(EDGES)]
-                for index, point in enumerate(TARGET_EFFICIENCIES):
-                    value, low, high = PERCENT * bands([each[index] for each in by_bin])
-                    axes.errorbar(
-                        centres * (1 + 0.04 * rank), value, [value - low, high - value],
-                        color=COLOURS[index], marker="o", markersize=4, label=f"{point}, {name}",
-                        linestyle="--" if rank else "-", markerfacecolor="white" if rank else None,
-                    )  # fmt: skip
-        column[0].set(title=card, ylim=(0, 100))
-        column[1].set(xscale="log", yscale="log", xlabel=r"Jet $p_T$ [GeV]", xlim=(300, 3000))
-        column[1].set_xticks([400, 700, 1200, 2000], ["400", "700", "1200", "2000"])
+            by_bin = [jets.sample(kind & (bins == n)) for n, _ in enumerate(pairwise(PT_EDGES))]
+            for colour, (point, cut) in zip(COLOURS, CUTS.items(), strict=False):
+                value, low, high = PERCENT * bands([each.rate(cut) for each in by_bin])
+                value[value == 0] = np.nan
+                errors = [value - low, high - value]
+                axes.errorbar(centres, value, errors, color=colour, marker="o", ms=4, label=point)
+        for efficiency in PERCENT * np.array([*TARGET_EFFICIENCIES.values()]):
+            column[0].axhspan(efficiency - 3, efficiency + 3, color="0.9")
+        column[0].set(title=f"R = {radius:g}, {cases[case]}", ylim=(30, 95))
+        column[1].set(xscale="log", yscale="log", xlabel=r"Jet $p_T$ [GeV]", xlim=WINDOW)
+        column[1].set_xticks([300, 1000, 3000], ["300", "1000", "3000"])
         column[1].xaxis.set_minor_formatter(NullFormatter())
-    grid[0, 0].set_ylabel("Efficiency on contained tops [%]")
+    grid[0, 0].set_ylabel("Efficiency [%]")
     grid[1, 0].set_ylabel("Mistag rate [%]")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=6)
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 
-def print_settings(tagger: str) -> None:
-    rows = []
-    for setting in samples.SETTINGS:
-        jets = scored(tagger, setting)
-        masks = [m & between(jets, *MIDDLE) for m in (jets.pool.contained, jets.pool.background)]
-        cells = [rate.text(PERCENT) for mask in masks for rate in rates(tagger, jets, mask)]
-        rows.append([setting, *cells, " / ".join(f"{mask.sum():,}" for mask in masks)])
-    kinds = [f"{kind}, {point}" for kind in ("top", "QCD") for point in TARGET_EFFICIENCIES]
-    print_table([f"`{tagger}`", *kinds, "jets"], rows)
-
-
-def print_other_jets() -> None:
-    rows = []
-    for tagger in SHIPPED_TAGGERS:
-        for process, origin in {"w": "W", "z": "Z", "higgs": "H", "bottom": None}.items():
-            jets = scored(tagger, CARDS[0], (process,))
-            mask = between(jets, *MIDDLE)
-            if origin:
-                mask &= jets.pool["origin"] == jets.pool.parts[0].record.origins.index(origin)
-            cells = [rate.text(PERCENT) for rate in rates(tagger, jets, mask)]
-            rows.append([f"`{tagger}`", origin or "b", *cells, f"{mask.sum():,}"])
-    print_table(["tagger", "jet", *TARGET_EFFICIENCIES, "jets"], rows)
-
-
-def sculpting(tagger: str) -> Figure:
-    """Of the three cards together."""
-    mass, scores, is_top = np.concatenate(
-        [
-            np.array([jets.pool["mass"], jets.scores, jets.pool.contained])[
-                :, (jets.pool.contained | jets.pool.background) & between(jets, *MIDDLE)
-            ]
-            for jets in (scored(tagger, card) for card in CARDS)
-        ],
-        axis=1,
-    )
-    figure, [[axes]] = panels(1, 1, (6, 3.8))
-
-    def draw(mask: Mask, label: str, **style: object) -> object:
-        shape = np.histogram(mass[mask], MASS_EDGES)[0] / mask.sum()
-        axes.stairs(shape, MASS_EDGES, label=f"{label} ({mask.sum():,} jets)", **style)
-        return shape
-
-    draw(is_top == 1, "Contained tops", color="0.88", fill=True)
-    before = draw(is_top == 0, "All QCD", color="black")
-    rows = []
-    for colour, (point, cut) in zip(
-        COLOURS, toptag.load(tagger).working_points.items(), strict=False
-    ):
-        passing = (is_top == 0) & (scores >= cut)
-        after = draw(passing, f"QCD, {point}", color=colour)
-        quartiles = " / ".join(f"{q:.0f}" for q in np.percentile(mass[passing], [25, 50, 75]))
-        rows.append([point, quartiles, f"{jensenshannon(before, after, base=2) ** 2:.2f}"])
-    print("QCD mass quartiles:", np.percentile(mass[is_top == 0], [25, 50, 75]).round(), "\n")
-    print_table(["point", "mass quartiles, GeV", "Jensen-Shannon divergence, bits"], rows)
-    axes.set(xlabel="Jet mass [GeV]", ylabel="Share of jets in 10 GeV", xlim=MASS_EDGES[[0, -1]])
-    axes.legend(fontsize=8, loc="upper right")
+def roc_curves() -> Figure:
+    figure, [[axes]] = panels(1, 1, (7.6, 4.4))
+    curves = {
+        "toptag, tracks and b-tags": ours("both"),
+        "ParticleNet, tracks": PEERS[FULL],
+        "toptag, b-tags": ours("btags"),
+        "toptag, neither": ours("neither"),
+        "ParticleNet, neither": PEERS[KINPID],
+        r"Soft drop + $\tau_{32}$": PEERS[CUT],
+    }
+    for index, (name, contender) in enumerate(curves.items()):
+        jets = scored(PEER, contender)
+        draw_roc(axes, jets.contained, jets.background, name, index)
+    axes.set(xlabel="Efficiency for contained top jets", ylabel="QCD rejection", xlim=(0.5, 1))
+    axes.set(ylim=(5, 2e4), title="600-900 GeV, R = 0.8, Delphes' CMS card with smeared tracks")
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return figure
 
 
 def main() -> None:
     plots = ROOT / "docs" / "plots"
-    plots.mkdir(exist_ok=True)
     with plot_style():
-        for tagger in SHIPPED_TAGGERS:
-            print_settings(tagger)
-            against_pt(tagger).savefig(plots / f"{tagger}_pt.png", dpi=90)
-        print_other_jets()
-        sculpting("default").savefig(plots / "default_mass.png", dpi=100)
+        print_peers()
+        roc_curves().savefig(plots / "default_roc.png", dpi=100)
+        print_detectors()
+        print_processes()
+        against_pt(CASE_NAMES, RADII[:1]).savefig(plots / "default_pt.png", dpi=90)
+        against_pt({"btags": "b-tags"}, RADII[1:]).savefig(plots / "default_radii.png", dpi=90)
+        print_herwig()
 
 
 if __name__ == "__main__":

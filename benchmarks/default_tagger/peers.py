@@ -60,7 +60,7 @@ class Candidate:
 CANDIDATES = {
     "swift": {
         "as shipped": Candidate(
-            partial(swift.Swift, KINDS["swift"], 2), 256, swift.Swift.recipe.rate
+            partial(swift.Swift, KINDS["swift"], 2), 256, swift.Swift.recipe(None).rate
         )
     },
     "LorentzNet": {"as in the paper": Candidate(partial(LorentzNet, KINDS["gnn-trck"], 2))},
@@ -126,7 +126,7 @@ def trained(name: str, candidate: Candidate, data: Data, seconds: float) -> tupl
     torch.manual_seed(0)
     network, path = candidate.build(), KEPT / f"{name}, {seconds} s.safetensors"
     if not path.exists():
-        optimisers = muon_and_adam(network, swift.Swift.recipe.weight_decay)
+        optimisers = muon_and_adam(network, swift.Swift.recipe(None).weight_decay, is_mixed=True)
         labels = torch.from_numpy(data.examples.targets)
         weights = torch.from_numpy(data.examples.weights).float()
         # Batch norm needs batches that are alike, and L-GATr-slim alone pads without it.
@@ -140,7 +140,9 @@ def trained(name: str, candidate: Candidate, data: Data, seconds: float) -> tupl
             network.zero_grad()
             torch.autograd.backward(losses @ weights[rows] / len(rows))
             for optimiser in optimisers:
-                optimiser.param_groups[0]["lr"] = candidate.rate * swift.Swift.recipe.schedule(done)
+                optimiser.param_groups[0]["lr"] = candidate.rate * swift.Swift.recipe(
+                    None
+                ).schedule(done)
                 optimiser.step()
             seen += len(rows)
         with PendingOutput(path) as pending:

@@ -19,6 +19,8 @@ struct Margins {
   double overtaking;  ///< How much it counts against a jet that another is harder.
 };
 constexpr Margins plain{0.8, 0.075, 0.9, 0.11, 0.7}, enriched{2.2, 0.047, 0.6, 0.11, 0.27};
+// A training suffers less from a rare heavy event than a yield does.
+constexpr Margins to_train{0.6, 0.04, 0.5, 0.05, 1};
 constexpr double eta_margin = 0.1, forward_chance = 0.03;
 constexpr double least_chance = 0.002;
 
@@ -26,7 +28,7 @@ constexpr double least_chance = 0.002;
 constexpr double flat_power = 4.6, flat_edge_power = 7.5, flat_end = 0.7;
 constexpr double flat_lift_of_hard_process = 1.25;
 
-// What an undecayed top or boson may yet do to its jet, as a shower scale over its mass.
+// What an undecayed top or boson may yet do to a jet, as a shower scale over its mass.
 constexpr double scale_of_decay = 0.4;
 constexpr double least_parton_pt = 0.5, max_parton_eta = 5;
 
@@ -43,13 +45,16 @@ std::vector<fjcore::PseudoJet> partons_of(const Pythia8::Event& event) {
   return partons;
 }
 
-double heaviest_undecayed(const Pythia8::Event& event) {
-  double mass = 0;
+/// The products of a fast particle can hardly be harder than it is.
+Chances::Unsettled unsettled(const Pythia8::Event& event, double scale) {
+  Chances::Unsettled scales{scale, scale};
   for (int index = 0; index < event.size(); ++index) {
-    if (event[index].isFinal() && event[index].isResonance())
-      mass = std::max(mass, event[index].m());
+    const Pythia8::Particle& each = event[index];
+    if (!each.isFinal() || !each.isResonance()) continue;
+    scales.lift = std::max(scales.lift, scale_of_decay * (each.mT() - each.pT()));
+    scales.loss = std::max(scales.loss, scale_of_decay * each.m());
   }
-  return mass;
+  return scales;
 }
 
 }  // namespace
@@ -96,27 +101,29 @@ double Chances::of_hard_process(double pt) const {
          flattening(flat_lift_of_hard_process * pt);
 }
 
-double Chances::landing(double pt, double leading_pt, double scale) const {
-  const Margins& m = is_enriched() ? enriched : plain;
+double Chances::landing(double pt, double leading_pt, Unsettled scales) const {
+  const Margins& m = is_enriched() ? enriched : is_for_training_ ? to_train : plain;
   const double behind = leading_only_ ? m.overtaking * (leading_pt - pt) : 0;
-  const double shortfall =
-      std::max({low_ - pt, behind, 0.0}) / (m.lift_by_shower * scale + m.lift_by_detector * low_);
+  const double detector = m.lift_by_detector * low_;
+  const double shortfall = std::max((low_ - pt) / (m.lift_by_shower * scales.lift + detector),
+                                    behind / (m.lift_by_shower * scales.loss + detector));
   const double above = is_bounded_ ? std::max(pt - high_, 0.0) : 0;
-  const double excess = above / (m.loss_by_shower * scale + m.loss_by_detector * high_);
+  const double excess = above / (m.loss_by_shower * scales.loss + m.loss_by_detector * high_);
   return std::exp(-shortfall) / (1 + excess * excess);
 }
 
 double Chances::of_partons(const Pythia8::Event& event, double scale) const {
   const std::vector partons = partons_of(event);
-  const double reach = std::max(scale, scale_of_decay * heaviest_undecayed(event));
+  const Unsettled scales = unsettled(event, scale);
+  const double reach = scales.loss;
   // A resonance at rest makes no jet yet.
-  double chance = reach > scale ? landing(0, 0, reach) : 0, hardest = 0;
+  double chance = reach > scale ? landing(0, 0, scales) : 0, hardest = 0;
   for (const double radius : radii_) {
     const fjcore::ClusterSequence sequence(partons, {fjcore::antikt_algorithm, radius});
     const std::vector jets = sorted_by_pt(sequence.inclusive_jets(low_ / 4));
     for (const fjcore::PseudoJet& jet : jets) {
       hardest = std::max(hardest, jet.pt());
-      double own = landing(jet.pt(), jets[0].pt(), reach);
+      double own = landing(jet.pt(), jets[0].pt(), scales);
       if (is_bounded_ && std::abs(jet.eta()) > max_abs_eta + eta_margin + reach / jet.pt()) {
         own *= forward_chance;
       }

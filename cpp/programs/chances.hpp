@@ -28,9 +28,14 @@ class Chances {
   int most_copies() const { return most_copies_; }
   bool is_enriched() const { return prongs_ > 0; }
 
+  /// The scales of what may yet raise a jet's pT, and lower it.
+  struct Unsettled {
+    double lift, loss;
+  };
+
  private:
   double flattening(double pt) const;
-  double landing(double pt, double leading_pt, double scale) const;
+  double landing(double pt, double leading_pt, Unsettled scales) const;
 
   double low_, high_, least_pt_, beam_energy_, hard_edge_, hard_power_;
   std::vector<double> radii_;

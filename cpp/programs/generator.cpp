@@ -13,7 +13,7 @@ constexpr const char* usual_settings_folder = "../share/Pythia8/xmldoc";
 
 }  // namespace
 
-Generator::Generator(const char* commands) : pythia_(usual_settings_folder, false) {
+Generator::Generator(const char* commands, Level level) : pythia_(usual_settings_folder, false) {
   Pythia8::Settings& settings = pythia_.settings;
   Chances::declare(settings);
   settings.addMode("Toptag:record", 0, true, true, 0, 2);
@@ -32,7 +32,22 @@ Generator::Generator(const char* commands) : pythia_(usual_settings_folder, fals
     pythia_.addUserHooksPtr(prescale_ = std::make_shared<Prescale>(Chances(settings)));
   }
   if (reuses_showers()) settings.flag("HadronLevel:all", false);
+  if (level == Level::hard_process) settings.flag("PartonLevel:all", false);
   if (!pythia_.init()) throw std::runtime_error("Pythia did not start");
+}
+
+void Generator::write_lhe(const char* path) {
+  Pythia8::LHAupFromPYTHIA8 file(&pythia_.process, &pythia_.info);
+  if (!file.openLHEF(path)) throw std::runtime_error("the hard events could not be written");
+  file.setInit();
+  file.initLHEF();
+  for (long made = 0; made < events_wanted_; ++made) {
+    if (!next_shower()) throw std::runtime_error("Pythia made no hard event");
+    file.setEvent();
+    file.eventLHEF();
+  }
+  file.updateSigma();
+  file.closeLHEF(true);
 }
 
 bool Generator::next_shower() {

@@ -12,7 +12,11 @@ namespace toptag {
 /// Pythia, with the matching and the prescale that a file of commands asks for.
 class Generator {
  public:
-  explicit Generator(const char* commands);
+  enum class Level { hard_process, particles };
+  explicit Generator(const char* commands, Level level = Level::particles);
+
+  /// All the events that are wanted, as far as their hard processes and decays.
+  void write_lhe(const char* path);
 
   long events_wanted() const { return events_wanted_; }
   Record record() const { return record_; }

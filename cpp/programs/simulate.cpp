@@ -4,7 +4,8 @@
 //
 // Usage: toptag-simulate DELPHES_CARD PYTHIA_COMMANDS OUTPUT COMPRESSION
 //        toptag-simulate --minimum-bias PYTHIA_COMMANDS OUTPUT MAX_PT
-// The second form writes the collisions as a file for Delphes' PileUpMerger.
+//        toptag-simulate --hard-events PYTHIA_COMMANDS OUTPUT
+// The second form writes collisions for Delphes' PileUpMerger, and the third an LHE file.
 // It is a program of its own because libDelphes must stay out of toptag's process.
 #include <ExRootAnalysis/ExRootConfReader.h>
 #include <ExRootAnalysis/ExRootTreeBranch.h>
@@ -117,10 +118,13 @@ void write_minimum_bias(const char* commands, const char* output, double max_pt)
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 5) return 2;
+  const bool stops_before_shower = argc == 4 && argv[1] == std::string("--hard-events");
+  if (argc != 5 && !stops_before_shower) return 2;
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // A job that is killed takes its simulations with it.
   try {
-    if (argv[1] == std::string("--minimum-bias")) {
+    if (stops_before_shower) {
+      Generator(argv[2], Generator::Level::hard_process).write_lhe(argv[3]);
+    } else if (argv[1] == std::string("--minimum-bias")) {
       write_minimum_bias(argv[2], argv[3], std::stod(argv[4]));
     } else {
       simulate(argv[1], argv[2], argv[3], std::stoi(argv[4]));

@@ -13,7 +13,8 @@ PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
 Window = tuple[float, float]
 Process = Literal["top", "qcd", "bottom", "w", "z", "higgs", "leptonic_top", "zprime"]
-HardRange = Literal["wide", "paper"]
+RecipeName = Literal["paper", "budget"]
+HardRange = Literal["wide", "paper", "window"]
 Shower = Literal["pythia", "herwig"]
 
 

@@ -97,7 +97,7 @@ def test_muon_steps_as_torch_s_does():
     start = [torch.randn(shape) for shape in ((40, 64), (64, 40), (40, 64))]
     ours, theirs = ([each.clone().requires_grad_() for each in start] for _ in range(2))
     optimisers = (
-        Muon(ours, 0.1),
+        Muon(ours, 0.1, is_mixed=True),
         torch.optim.Muon(theirs, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
     )
     for _ in range(3):

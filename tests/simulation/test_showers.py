@@ -8,10 +8,15 @@ import uproot
 import toptag
 from tests.reference.lhe_writer import XSEC, weight_of
 from tests.support import TOP_JET_MASS, WINDOW, flat
+from toptag.evaluation.variations import hard_process
+from toptag.jets.pool import Pool
 from toptag.simulation import programs, pythia
 from toptag.simulation.detector import stock_card, write_card
 from toptag.simulation.sample import Sample, Shard, plan_shards
 from toptag.simulation.shard import ShardJob
+from toptag.studies.card import read_card
+from toptag.studies.datasets import jet_files
+from toptag.studies.plan import StudyPlan
 
 PARTICLE_LEAVES = ["PID", "Status", "Charge", "M1", "M2", "D1", "D2", "Px", "E", "Mass", "X", "T"]
 
@@ -164,3 +169,36 @@ def test_a_silent_program_is_stopped(tmp_path, monkeypatch):
         ShardJob(Sample("top", (550, 650)), Shard(1, 1), tmp_path, running).generate(
             ["sh", "-c", "echo last words; exec sleep 100"], r"(\d+)"
         )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("process", ["top", "qcd"])
+def test_both_showers_of_a_study_start_from_the_same_hard_events(tmp_path, process):
+    (tmp_path / "card.toml").write_text(
+        """
+        simulation = { hard_range = "window", shared_hard_events = true, shard_events = 100 }
+        [[bins]]
+        pt = [700, 900]
+        imported.default = "default"
+        test = { top = 30, qcd = 30 }
+        herwig = { top = 10, qcd = 10 }
+        """
+    )
+    [part] = StudyPlan(read_card(tmp_path / "card.toml"), tmp_path).bins
+    (tmp_path / "steps").mkdir()
+    pools = []
+    for role in ("test", "herwig"):
+        dataset = part.datasets[role][process == "qcd"]
+        for step in dataset.steps():
+            step.run()
+        pools.append(Pool.open(jet_files([dataset])))
+    assert hard_process(*pools) == "shared"
+    assert [pool.parts[0].record.inputs[0].generation["shower"] for pool in pools] == [
+        "pythia",
+        "herwig",
+    ]
+    _, *rows = np.intersect1d(*(pool["entry"] for pool in pools), return_indices=True)
+    turns = np.subtract(*(pool["phi"][own] for pool, own in zip(pools, rows, strict=True)))
+    # The leading jet is either of two that are back to back.
+    assert len(turns) > 25
+    assert np.median(abs(np.sin(turns))) < 0.2

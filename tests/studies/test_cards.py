@@ -1,4 +1,4 @@
-import re
+import shutil
 
 import pytest
 
@@ -42,6 +42,10 @@ SMOKE = (STUDIES / "smoke.toml").read_text()
         ("0.6, 0.8", "0.6, 8.0", r"truth_scan.radii\[2\]"),
         ("[simulation]", '[cluster]\nkind = "scheduler"\n[simulation]', "needs 'address'"),
         ("[simulation]", "[simulation", "TOML"),
+        ("[simulation]", "[simulation]\nshared_hard_events = true", "needs the hard_range"),
+        ("[simulation]", '[simulation]\ncard = "card.toml"\ndetector = "CMS"', "give either"),
+        ("[[bins]]", '[[bins]]\nreleased = "."', "only the paper's six bins"),
+        ("[550, 650]", '[700, 900]\nreleased = "."', r"released: .*best-val-model.pt: no such"),
         ("[simulation]", "[simulation]\npile_up = true", "simulation.pile_up: .*0 to 1000"),
         ("[[bins]]", '[[bins]]\nstart = "300-500_R0.8"', "no earlier bin is named"),
         ("[[bins]]", "[[bins]]\nmixture = true", "give 'test' and no 'train'"),
@@ -116,17 +120,17 @@ def test_a_dry_run_of_the_paper_writes_nothing(tmp_path):
 
 
 def test_the_reference_card_is_valid(tmp_path):
-    """Planning only hashes the released files, so any bytes do, under the names the card lists."""
-    card = (STUDIES / "reference.toml").read_text()
+    card = (STUDIES / "reference.toml").read_text().replace("\nreleased =", "\n#")
     (tmp_path / "card.toml").write_text(card)
-    (tmp_path / "released").mkdir()
-    for name in re.findall(r"^#\s+(released_\S+)", card, re.MULTILINE):
-        (tmp_path / "released" / name).write_text(name)
-    names = [
-        step.name for step in toptag.plan_study(tmp_path / "card.toml", output=tmp_path / "out")
-    ]
-    assert {f"550-650_R0.8 {tagger}" for tagger in paper.TABLE_2} < set(names)
-    assert names.count("700-900_R0.8 import") == 3
+    steps = toptag.plan_study(tmp_path / "card.toml", output=tmp_path / "out")
+    assert {f"550-650_R0.8 {tagger}" for tagger in paper.TABLE_2} < {step.name for step in steps}
+
+
+def test_a_card_finds_the_released_taggers_in_a_clone(shared, tmp_path):
+    shutil.copy(STUDIES / "released.toml", tmp_path)
+    (tmp_path / "ML-based-toptaggers").symlink_to(shared / "authors")
+    plan = StudyPlan(read_card(tmp_path / "released.toml"), tmp_path / "out")
+    assert len({step.path for part in plan.bins for step in part.imports}) == 4 * len(paper.RADII)
 
 
 def test_another_folder_is_left_alone(tmp_path):

@@ -9,7 +9,9 @@ from sklearn.metrics import roc_auc_score
 
 import toptag
 from benchmarks.baselines.programs import tmva_reader
+from tests.reference.plain_images import plain_turned_image
 from tests.reference.released_layout import write_stack, write_weights
+from toptag.training.released_files import released_files
 
 BIN = (700, 900)
 
@@ -20,7 +22,12 @@ def leading(shared, tmp_path_factory):
     found = []
     for label in ("top", "qcd"):
         events = toptag.generate(
-            label, pt=BIN, events=2500, seed=21, output=folder / f"{label}_events.root"
+            label,
+            pt=BIN,
+            events=1100,
+            seed=21,
+            hard_range="window",
+            output=folder / f"{label}_events.root",
         )
         found.append(
             toptag.extract(events, label=label, pt=BIN, leading=True, output=folder / label)
@@ -32,7 +39,7 @@ def auc(top, qcd):
     return roc_auc_score(np.arange(len(top) + len(qcd)) < len(top), np.concatenate([top, qcd]))
 
 
-@pytest.mark.parametrize("name", ["cnn-trck", "gnn-trck", "gnn-trck+bdt-calo"])
+@pytest.mark.parametrize("name", ["gnn-trck", "gnn-trck+bdt-calo"])
 def test_an_imported_tagger_scores_as_its_original(trained, fresh_jets, tmp_path, name):
     network, _, bdt = name.partition("+")
     imported = toptag.import_released(
@@ -50,26 +57,36 @@ def test_an_imported_tagger_scores_as_its_original(trained, fresh_jets, tmp_path
         )
 
 
+def test_an_imported_cnn_reads_images_that_were_turned_after_filling(trained, fresh_jets, tmp_path):
+    weights = write_weights(trained("cnn-trck"), tmp_path / "best-val-model.pt")
+    imported = toptag.import_released(weights, name="cnn-trck", pt=BIN, output=tmp_path / "t")
+    network = trained("cnn-trck").torch_network().eval()
+    for jets in (each[:40] for each in fresh_jets):
+        fields = ("pt", "eta", "phi", "charge", "subjet_eta", "subjet_phi")
+        rows = zip(*(jets[f"eflow_{name}"].to_list() for name in fields), strict=True)
+        images = np.float32([plain_turned_image(*map(np.array, row), 0.8) for row in rows])
+        np.testing.assert_allclose(imported.inputs(jets)["images"], images, atol=1e-5)
+        with torch.inference_mode():
+            expected = network(torch.from_numpy(images)).softmax(1)[:, 1]
+        np.testing.assert_allclose(imported.score(jets, extrapolate=True), expected, atol=1e-4)
+
+
 @pytest.mark.parametrize("name", ["cnn", "gnn"])
 def test_our_files_have_the_layout_of_the_authors(shared, trained, tmp_path, name):
     ours, theirs = (
         {key: (each.shape, each.dtype) for key, each in torch.load(path, "cpu").items()}
         for path in (
             write_weights(trained(f"{name}-trck"), tmp_path / "w.pt"),
-            shared / f"released_{name}_700_900.pt",
+            released_files(shared / "authors", f"{name}-trck", BIN)[0],
         )
     )
     assert ours == theirs
 
 
 def test_the_gnn_and_its_stack(shared, leading, tmp_path):
-    xml = shared / "released_gnn_stack_700_900.xml"
+    _, xml = released_files(shared / "authors", "gnn-trck+bdt-calo", BIN)
     stack = toptag.import_released(
-        shared / "released_gnn_700_900.pt",
-        name="gnn-trck",
-        pt=BIN,
-        stack=xml,
-        output=tmp_path / "s",
+        shared / "authors", name="gnn-trck+bdt-calo", pt=BIN, output=tmp_path / "s"
     )
     assert (stack.name, stack.radius, stack.working_points) == ("gnn-trck+bdt-calo", 0.8, {})
     outputs = [stack.network_scores(part, None)[:, 0] for part in leading]
@@ -84,15 +101,16 @@ def test_the_gnn_and_its_stack(shared, leading, tmp_path):
 
 def test_the_cnn_prefers_our_orientation(shared, leading, tmp_path):
     tagger = toptag.import_released(
-        shared / "released_cnn_700_900.pt", name="cnn-trck", pt=BIN, output=tmp_path / "c"
+        shared / "authors", name="cnn-trck", pt=BIN, output=tmp_path / "c"
     )
     ours = auc(*(tagger.score(part) for part in leading))
-    assert ours > 0.97
+    assert ours > 0.974
     predict = tagger.torch_network().eval().predictor()
     for change in (lambda x: x.flip(2), lambda x: x.flip(3), lambda x: x.mT, lambda x: x.flip(1)):
         with torch.inference_mode():
             batches = [
-                change(torch.from_numpy(part.images())).contiguous().split(4) for part in leading
+                change(torch.from_numpy(tagger.inputs(part)["images"])).contiguous().split(4)
+                for part in leading
             ]
             assert (
                 auc(*(torch.cat([predict(x) for x in each]).diff()[:, 0] for each in batches))
@@ -112,6 +130,13 @@ def test_the_radius_follows_the_bin(trained, tmp_path):
         toptag.import_released(weights, name="cnn-trck", pt=(700, 800), output=tmp_path / "b")
     with pytest.raises(toptag.Error, match="not the weights of a gnn-trck"):
         toptag.import_released(weights, name="gnn-trck", pt=BIN, output=tmp_path / "b")
+
+
+def test_a_folder_that_is_no_clone_is_refused(tmp_path):
+    with pytest.raises(toptag.Error, match=r"GNN_trk/logs/700_900/best-val-model\.pt: no such"):
+        toptag.import_released(tmp_path, name="gnn-trck", pt=BIN, output=tmp_path / "t")
+    with pytest.raises(toptag.Error, match="have released no gnn-calo"):
+        toptag.import_released(tmp_path, name="gnn-calo", pt=BIN, output=tmp_path / "t")
 
 
 def test_a_pickle_is_not_executed(tmp_path):

@@ -101,6 +101,28 @@ def test_a_stack_s_bdt_learns_from_events_that_the_network_never_saw(jets, tmp_p
         toptag.train("cnn-calo+bdt-calo", jets, output=tmp_path / "c", network=stack)
 
 
+@pytest.mark.parametrize("name", ["cnn-calo", "gnn-calo"])
+def test_the_budget_recipe_learns_and_leaves_the_default_alone(
+    trained, jets, fresh_jets, tmp_path, name
+):
+    options = {"epochs": 2, "max_jets": 400, "batch_size": 16}
+    tagger = toptag.train(name, jets, output=tmp_path / "t", recipe="budget", **options)
+    settings = [each.manifest.network.settings for each in (tagger, trained(name))]
+    assert [(each.recipe, each.keeps_best) for each in settings] == [
+        ("budget", "loss"),
+        (None, "accuracy"),
+    ]
+    tops, qcd = (
+        tagger.score(each) for each in (fresh_jets[0][fresh_jets[0]["contained"]], fresh_jets[1])
+    )
+    assert np.mean(tops[:, None] > qcd) > 0.88
+
+
+def test_swift_has_no_recipe_of_the_paper(jets, tmp_path):
+    with pytest.raises(toptag.Error, match="swift has no recipe 'paper'"):
+        toptag.train("swift", jets, output=tmp_path / "t", recipe="paper")
+
+
 def test_the_best_epoch_is_kept(jets, tmp_path, monkeypatch):
     accuracies, snapshots = iter([0.6, 0.9, 0.7]), []
 

@@ -5,6 +5,7 @@
 #include "inputs/cluster_inputs.hpp"
 #include "inputs/constituent_inputs.hpp"
 #include "inputs/track_inputs.hpp"
+#include "inputs/turned_image.hpp"
 #include "toptag/network_inputs.hpp"
 
 namespace toptag {
@@ -12,13 +13,19 @@ namespace {
 
 using Rows = std::span<const std::int64_t>;
 
+template <bool turns_pixels>
 std::vector<Tensor> build_images(const JetBatch& jets, Rows rows) {
   const std::int64_t channels = image_channels(jets.view()), side = image_side;
   const std::size_t size = channels * image_pixels;
   std::vector<Tensor> tensors;
   tensors.push_back({"images", {std::ssize(rows), channels, side, side}});
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    pixelise(jets.jet(rows[i]), jets.view(), jets.radius(), {&tensors[0].values[i * size], size});
+    const std::span image(&tensors[0].values[i * size], size);
+    if constexpr (turns_pixels) {
+      pixelise_then_turn(jets.jet(rows[i]), jets.view(), jets.radius(), image);
+    } else {
+      pixelise(jets.jet(rows[i]), jets.view(), jets.radius(), image);
+    }
   }
   return tensors;
 }
@@ -86,7 +93,7 @@ std::vector<Tensor> build_detailed_clusters(const JetBatch& jets, Rows rows) {
     const std::vector<Particle> particles(view.constituents.begin(), view.constituents.end());
     const ClusterTree tree(particles, n);
     clusters::describe(particles, tree, view.subjets, jets.list<Momentum>(bjets_name, rows[i]),
-                       cluster_slots, n);
+                       cluster_slots);
     describe_constituents(particles, tree, constituent_slots);
     if (offer.tracks) describe_tracks(particles, tree, track_slots);
   }
@@ -94,7 +101,8 @@ std::vector<Tensor> build_detailed_clusters(const JetBatch& jets, Rows rows) {
 }
 
 // For clusters, batches of 8 and 32 are each about 2% slower on Zen 5.
-constexpr InputBuilder builders[]{{"image", 1, 1, true, false, build_images},
+constexpr InputBuilder builders[]{{"image", 1, 1, true, false, build_images<false>},
+                                  {"turned_image", 1, 1, true, false, build_images<true>},
                                   {"graph", 1, 1, false, false, build_graph},
                                   {"clusters", 1, 16, true, true, build_clusters},
                                   {"clusters", 2, 16, true, true, build_detailed_clusters, true}};

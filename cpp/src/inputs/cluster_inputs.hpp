@@ -5,9 +5,9 @@
 
 namespace toptag::clusters {
 
-/// As the public function, for slots that are zero and have `room` for so many clusters.
+/// As the public function, for slots that are zero.
 void describe(std::span<const Particle> particles, const ClusterTree& tree,
               std::span<const Momentum> subjets, std::span<const Momentum> bjets,
-              const Slots& slots, std::size_t room);
+              const Slots& slots);
 
 }  // namespace toptag::clusters

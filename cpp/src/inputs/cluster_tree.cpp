@@ -55,4 +55,9 @@ std::vector<const ClusterTree::Node*> ClusterTree::prongs(std::size_t count) con
   return found;
 }
 
+const ClusterTree::Node& prong_holding(const ClusterTree::Node& leaf,
+                                       std::span<const ClusterTree::Node* const> prongs) {
+  return **std::ranges::find_if(prongs, [&](auto* each) { return each->leaves & leaf.leaves; });
+}
+
 }  // namespace toptag

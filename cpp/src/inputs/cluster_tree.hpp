@@ -39,4 +39,7 @@ class ClusterTree {
   std::size_t leaf_count_;
 };
 
+const ClusterTree::Node& prong_holding(const ClusterTree::Node& leaf,
+                                       std::span<const ClusterTree::Node* const> prongs);
+
 }  // namespace toptag

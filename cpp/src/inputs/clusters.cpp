@@ -57,7 +57,7 @@ class Description {
   std::size_t leaf_count() const { return contents_.size(); }
   void of_jet(std::span<const Momentum> subjets, Inputs out) const;
   void of_leaf(std::size_t index, Inputs out) const;
-  void of_pairs(const Slots& slots, std::size_t count) const;
+  void of_pairs(const Slots& slots) const;
 
  private:
   template <class Choose>
@@ -190,8 +190,7 @@ void Description::of_leaf(std::size_t index, Inputs out) const {
   add_closeness(leaf.axis, out);
   // The prong that holds it, with the jet split ever more finely. Without a top's b, a W is left.
   for (std::size_t n = 2; n <= most_prongs; ++n) {
-    const Node& prong = **std::ranges::find_if(
-        prongs_[n], [&](const Node* each) { return each->leaves & leaf.leaves; });
+    const Node& prong = prong_holding(leaf, prongs_[n]);
     out.add_share(prong.pt / all_.pt);
     out.add_mass(prong.mass);
     out.add_heavy_mass(mass_without(prong));
@@ -202,7 +201,7 @@ void Description::of_leaf(std::size_t index, Inputs out) const {
   }
 }
 
-void Description::of_pairs(const Slots& slots, std::size_t count) const {
+void Description::of_pairs(const Slots& slots) const {
   const auto leaves = tree_.leaves();
   for (std::size_t i = 0; i < leaf_count(); ++i) {
     const Node& a = leaves[i];
@@ -250,13 +249,13 @@ std::array<std::vector<std::int64_t>, input_names.size()> shapes(std::int64_t ro
 
 void describe(std::span<const Particle> particles, const ClusterTree& tree,
               std::span<const Momentum> subjets, std::span<const Momentum> bjets,
-              const Slots& slots, std::size_t room) {
+              const Slots& slots) {
   const Description description(particles, tree, bjets);
   description.of_jet(subjets, Inputs(slots.jet));
   for (std::size_t leaf = 0; leaf < description.leaf_count(); ++leaf) {
     description.of_leaf(leaf, Inputs(slots.clusters + leaf * cluster_inputs));
   }
-  description.of_pairs(slots, room);
+  description.of_pairs(slots);
 }
 
 void describe(JetViewRef jet, std::span<const Momentum> bjets, const Slots& slots) {
@@ -266,7 +265,7 @@ void describe(JetViewRef jet, std::span<const Momentum> bjets, const Slots& slot
   std::fill_n(slots.products, count * count, 0.0f);
   if (jet.constituents.empty()) return;
   const std::vector<Particle> particles(jet.constituents.begin(), jet.constituents.end());
-  describe(particles, ClusterTree(particles, count), jet.subjets, bjets, slots, count);
+  describe(particles, ClusterTree(particles, count), jet.subjets, bjets, slots);
 }
 
 }  // namespace toptag::clusters

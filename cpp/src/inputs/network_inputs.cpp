@@ -2,48 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+
+#include "inputs/image_frame.hpp"
 
 namespace toptag {
 namespace {
 
-// A tower fills a square of this many pixels a side: 0.1 wide at R = 0.8, like the calorimeter's.
-constexpr std::size_t tower_pixels = 4;
+using Point = ImagePoint;
+
 // A constituent that is a subjet by itself lies on an axis but for rounding.
 constexpr double on_axis = 1e-6;
-
-struct Point {
-  double x, y, pt;
-};
-
-Point relative(float eta, float phi, float pt, const Momentum& centre) {
-  double y = double{phi} - centre.phi;
-  if (std::abs(y) > std::numbers::pi) y -= std::copysign(2 * std::numbers::pi, y);
-  return {double{eta} - centre.eta, y, pt};
-}
-
-/// The direction of the largest spread, pointing to the side of the centroid.
-Point principal_axis(std::span<const Point> points) {
-  double pt = 0, x = 0, y = 0, xx = 0, xy = 0, yy = 0;
-  for (const Point& p : points) {
-    pt += p.pt;
-    x += p.pt * p.x;
-    y += p.pt * p.y;
-    xx += p.pt * p.x * p.x;
-    xy += p.pt * p.x * p.y;
-    yy += p.pt * p.y * p.y;
-  }
-  const double angle = 0.5 * std::atan2(2 * (xy - x * y / pt), xx - yy - (x * x - y * y) / pt);
-  const double side = std::copysign(1.0, x * std::cos(angle) + y * std::sin(angle));
-  return {side * std::cos(angle), side * std::sin(angle)};
-}
-
-void rotate_to_negative_y(std::span<Point> points, Point direction) {
-  const double length = std::hypot(direction.x, direction.y);
-  if (length == 0) return;
-  const double sine = -direction.x / length, cosine = -direction.y / length;
-  for (Point& p : points) p = {cosine * p.x - sine * p.y, sine * p.x + cosine * p.y, p.pt};
-}
 
 void reflect_to_positive_x(std::span<Point> points) {
   double excess = 0;
@@ -53,20 +21,12 @@ void reflect_to_positive_x(std::span<Point> points) {
 }
 
 std::vector<Point> preprocess(JetViewRef jet, ImageStep step) {
-  const Constituent& hardest = jet.constituents[0];
-  const Momentum centre =
-      jet.subjets.empty() ? Momentum{0, hardest.eta, hardest.phi} : jet.subjets[0];
-  std::vector<Point> points;
-  points.reserve(jet.constituents.size());
-  for (const Constituent& c : jet.constituents)
-    points.push_back(relative(c.eta, c.phi, c.pt, centre));
+  ImageFrame frame(jet);
   if (step >= ImageStep::rotated) {
-    rotate_to_negative_y(points, jet.subjets.size() < 2
-                                     ? principal_axis(points)
-                                     : relative(jet.subjets[1].eta, jet.subjets[1].phi, 0, centre));
+    for (Point& p : frame.points) p = frame.turned(p);
   }
-  if (step >= ImageStep::reflected) reflect_to_positive_x(points);
-  return points;
+  if (step >= ImageStep::reflected) reflect_to_positive_x(frame.points);
+  return std::move(frame.points);
 }
 
 }  // namespace

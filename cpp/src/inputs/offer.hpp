@@ -18,7 +18,7 @@ struct Offer {
   std::size_t input_case() const { return tracks + 2 * btags; }
 };
 
-/// Each is calibrated by itself. Kinds move the scores too little to need that.
+/// Each is calibrated by itself, with the kinds if its jets have them.
 inline constexpr std::array<std::string_view, 4> case_names{"neither", "tracks", "btags", "both"};
 
 Offer offer_of(const JetBatch& jets, std::size_t row);

@@ -125,8 +125,7 @@ void describe_tracks(std::span<const Particle> particles, const ClusterTree& tre
     const Track& track = tracks[row];
     const Constituent& c = *track.stored;
     const ClusterTree::Node& leaf = tree.leaves()[track.leaf];
-    const ClusterTree::Node& prong = **std::ranges::find_if(
-        prongs, [&](const ClusterTree::Node* each) { return each->leaves & leaf.leaves; });
+    const ClusterTree::Node& prong = prong_holding(leaf, prongs);
     slots.places[track.leaf * slots.room + row] = 1;
     Inputs out(slots.tracks + row * track_inputs);
     out.add(1);

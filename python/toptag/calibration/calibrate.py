@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from toptag._base import SPLITS, Error, PendingOutput
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.calibration.fitting import MIN_CALIBRATION_JETS, fit_folder, require_calibration_jets
@@ -12,9 +10,6 @@ from toptag.jets.pool import JetSources, Pool
 from toptag.jets.pool_checks import require_physical_weights
 from toptag.jets.seen import CALIBRATION_FILES, NON_TEST
 from toptag.taggers.tagger import Tagger, load
-
-# The jets vouch for pT up to this factor beyond the outermost few of them.
-OUTERMOST_JETS, REACH = 3, 1.15
 
 
 def calibrate(
@@ -36,7 +31,7 @@ def calibrate(
     """
     thread_count(threads)
     source = load(tagger)
-    is_equalised = bool(source.equalising) and not source.manifest.bdt
+    is_equalised = source.is_equalised
     with PendingOutput(output) as folder:
         pool = _open(source, jets, is_equalised)
         usable = pool.within(source.pt).held_out(source.trained_on, ["validation"], NON_TEST)
@@ -71,13 +66,11 @@ def _open(tagger: Tagger, jets: JetSources, takes_all_classes: bool) -> Pool:
 def _evidence(pool: Pool, tagger: Tagger) -> Window:
     """The pT range in which there are jets of each class that was given."""
     labels = [label for label in pool.classes if label in pool.labels]
-    low, high = pool.common_window({str(tagger.path): tagger.pt}, labels)
-    for label in labels:
-        is_own = pool.background if label == BACKGROUND else pool.containing(label)
-        pool.require(is_own, MIN_CALIBRATION_JETS, f"usable {label} jets")
-        pt = np.sort(pool["pt"][is_own])
-        low = max(low, float(np.floor(pt[OUTERMOST_JETS - 1] / REACH)))
-        high = min(high, float(np.ceil(pt[-OUTERMOST_JETS] * REACH)))
+    window = pool.common_window({str(tagger.path): tagger.pt}, labels)
+    masks = [pool.background if each == BACKGROUND else pool.containing(each) for each in labels]
+    for label, mask in zip(labels, masks, strict=True):
+        pool.require(mask, MIN_CALIBRATION_JETS, f"usable {label} jets")
+    low, high = pool.filled_window(window, masks)
     if low >= high:
         raise Error(
             f"{pool.name}: the classes' jets share no pT range. Calibrate on each by itself."

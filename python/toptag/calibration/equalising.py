@@ -14,7 +14,7 @@ from toptag.taggers.tagger import Tagger
 CUTS = {"tight": 0.99, "medium": 0.96, "loose": 0.9}
 NODE_RATIO = 1.2
 LEAST_GAP = 0.01
-# In units of a log ratio. Between cards, the default tagger's knots move by about 0.3.
+# In units of a log ratio.
 OF_NEW_TABLES, OF_A_REFIT = Belief(30, (0.6,)), Belief(0.5, (0.15,))
 
 

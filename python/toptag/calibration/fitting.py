@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from toptag._base import MANIFEST_FILE
 from toptag.calibration.equalising import CUTS, NODE_RATIO, fit_equalising
 from toptag.calibration.qcd_tables import QcdTables, can_fit_qcd_tables
 from toptag.calibration.rates import ScoredCases, measure_rates
 from toptag.calibration.weights import local_weights, pt_nodes
 from toptag.formats.classes import BACKGROUND, MAIN_SCORE, SIGNAL
-from toptag.formats.manifest import WorkingPoint
+from toptag.formats.manifest import Manifest, WorkingPoint
 from toptag.formats.offers import TRACKS, Offer
 from toptag.jets.pile_up import rho_range, treatment
 from toptag.jets.pool import Pool
@@ -19,7 +20,7 @@ from toptag.taggers.scored import ScoredJets
 from toptag.taggers.tagger import Tagger
 
 MIN_CALIBRATION_JETS = 10
-# These give the efficiency near each pT to half a point, and a p-value of 1% to about a tenth.
+# Of each class. More would take long to score, and hardly change the tables.
 ENOUGH_SIGNAL, ENOUGH_BACKGROUND = 150_000, 1_000_000
 
 
@@ -37,16 +38,9 @@ def track_resolution(parts: Sequence[Jets], read: Offer) -> str:
 
 def _changed(folder: Path, **entries: object) -> Tagger:
     """Files that were written since are taken in too."""
-    Tagger.manifest_in(folder).model_copy(update=entries).write(folder)
+    manifest = Manifest.parse((folder / MANIFEST_FILE).read_text(encoding="utf-8"), folder)
+    manifest.model_copy(update=entries).write(folder)
     return Tagger(folder)
-
-
-def _enough_of(pool: Pool) -> Pool:
-    wanted = np.zeros(len(pool), bool)
-    for label in pool.classes:
-        most = ENOUGH_BACKGROUND if label == BACKGROUND else ENOUGH_SIGNAL
-        wanted |= pool.at_most(pool.labelled(label), most)
-    return pool.select(wanted)
 
 
 def _equalise(folder: Path, pool: Pool, threads: int | None) -> Tagger:
@@ -111,7 +105,9 @@ def fit_folder(
     variations: Mapping[str, Pool] | None = None,
 ) -> None:
     """An equalised tagger's scores move to fit its cuts, and any other's cuts to fit its scores."""
-    pool = _enough_of(pool)
+    pool = pool.thinned(
+        dict.fromkeys(pool.classes, ENOUGH_SIGNAL) | {BACKGROUND: ENOUGH_BACKGROUND}
+    )
     tagger = _equalise(folder, pool, threads) if is_equalised else Tagger(folder)
     jets = ScoredCases.of(tagger, pool, threads)
     tagger = _set_working_points(tagger, jets, is_equalised)

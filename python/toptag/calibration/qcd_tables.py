@@ -36,7 +36,7 @@ SMALLEST_CHANCE = 1e-12
 
 
 def can_fit_qcd_tables(tagger: Tagger, qcd: Pool) -> bool:
-    if not len(qcd) or not all("softdrop_mass" in part.columns for part in qcd.parts):
+    if not len(qcd) or not qcd.has("softdrop_mass"):
         return False
     worth = local_weights(qcd, pt_nodes(tagger.pt, NODE_RATIO)).sum()
     return bool(tagger.manifest.qcd_tables or worth >= ENOUGH_FOR_NEW_TABLES)

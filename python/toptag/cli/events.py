@@ -78,7 +78,7 @@ def tag(
     ] = None,
     radius: Annotated[
         float | None,
-        Option(help="The default tagger's jet radius: 0.8, 1, 1.2 or 1.5.  [default: 0.8]"),
+        Option(help="The default tagger's jet radius: 0.8 or 1.2.  [default: 0.8]"),
     ] = None,
     min_pt: Annotated[float, Option(help="List jets from this pT in GeV.")] = DEFAULT_MIN_PT,
     extrapolate: Annotated[

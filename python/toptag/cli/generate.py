@@ -37,7 +37,8 @@ def generate(
     hard_range: Annotated[
         HardRange,
         Option(
-            help="wide: weighted events with the true yield. paper: unweighted, and short of it."
+            help="wide: weighted events with the true yield. paper: unweighted, and short of it. "
+            "window: unweighted, and only scatterings within --pt."
         ),
     ] = "wide",
     flat: Annotated[

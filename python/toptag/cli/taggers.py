@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option
 
 import toptag
+from toptag.arguments import RecipeName
 from toptag.cli.options import JetFiles, Output, OutputFile, Pt, Signal, Threads
 from toptag.taggers.variants import VARIANTS
 
@@ -43,14 +44,18 @@ def train(
     max_jets: Annotated[
         int | None, Option(help="The most jets that each stage learns from.")
     ] = None,
-    epochs: Annotated[int | None, Option(min=1, help="[default: 35; swift 10]")] = None,
+    recipe: Annotated[
+        RecipeName | None,
+        Option(help="budget learns far more in a few CPU hours.  [default: paper; swift budget]"),
+    ] = None,
+    epochs: Annotated[int | None, Option(min=1, help="[default: 35; budget 10]")] = None,
     batch_size: Annotated[
         int | None,
-        Option(min=1, help="Over all ranks.  [default: 32 for cnn, 64 for gnn, 256 for swift]"),
+        Option(min=1, help="Over all ranks.  [default: the recipe's, from 32 to 256]"),
     ] = None,
     rate: Annotated[
         float | None,
-        Option(help="The peak learning rate.  [default: 0.001; swift 0.003; less with --start]"),
+        Option(help="The peak learning rate.  [default: the recipe's; less with --start]"),
     ] = None,
     seed: Annotated[
         int | None, Option(min=0, help="For a network's start and batches.  [default: 0]")
@@ -79,6 +84,7 @@ def train(
         after=after,
         all_splits=all_splits,
         max_jets=max_jets,
+        recipe=recipe,
         epochs=epochs,
         batch_size=batch_size,
         rate=rate,
@@ -92,8 +98,12 @@ def train(
 
 
 def import_released(
-    weights: Annotated[Path, Argument(help="A released best-val-model.pt.")],
-    name: Annotated[str, Option("--as", help="Which network it is: cnn-trck or gnn-trck.")],
+    weights: Annotated[
+        Path, Argument(help="A clone of the authors' repository, or a best-val-model.pt from it.")
+    ],
+    name: Annotated[
+        str, Option("--as", help="cnn-trck or gnn-trck. From a clone, also with +bdt-calo.")
+    ],
     pt: Pt,
     output: Output,
     stack: Annotated[Path | None, Option(metavar="XML", help="The BDT released with it.")] = None,

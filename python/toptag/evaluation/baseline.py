@@ -39,5 +39,5 @@ BASELINES = {
 
 
 def baseline_for(pool: Pool) -> Baseline | None:
-    has_masses = all("softdrop_mass" in part.columns for part in pool.parts)
-    return BASELINES.get(pool.signal) if has_masses and pool.background.any() else None
+    can_cut = pool.has("softdrop_mass") and pool.background.any()
+    return BASELINES.get(pool.signal) if can_cut else None

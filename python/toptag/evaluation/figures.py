@@ -44,7 +44,7 @@ def natural_cut(tagger: Tagger) -> float:
 
 def _qcd_flavours(pool: Pool) -> dict[str, Mask]:
     """By the heaviest flavour that Delphes has given a small jet in or near the fat one."""
-    if not all("small_jet_flavour" in part.columns for part in pool.parts):
+    if not pool.has("small_jet_flavour"):
         return {"QCD": pool.background}
     flavours = ak.concatenate([part["small_jet_flavour"] for part in pool.parts])
     bottom, charm = (np.asarray(ak.any(flavours == each, axis=1)) for each in (BOTTOM, CHARM))

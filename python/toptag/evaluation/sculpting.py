@@ -47,8 +47,7 @@ class Sculpting:
     @classmethod
     def of(cls, tagger: Tagger, scored: ScoredJets) -> Self:
         pool = scored.pool
-        has_softdrop = all("softdrop_mass" in part.columns for part in pool.parts)
-        column = "softdrop_mass" if has_softdrop else "mass"
+        column = "softdrop_mass" if pool.has("softdrop_mass") else "mass"
         masses, weights = pool[column], pool.weights
 
         def spectrum(passed: Mask) -> MassSpectrum:
@@ -58,7 +57,7 @@ class Sculpting:
 
         cuts = scored.cuts_of(tagger)
         at_points = {name: spectrum(scored.scores >= np.float32(cut)) for name, cut in cuts.items()}
-        pvalues = _pvalues(tagger, scored, pool.offer) if has_softdrop else None
+        pvalues = _pvalues(tagger, scored, pool.offer)
         at_pvalues = {
             f"pvalue < {cut:g}": spectrum(pvalues < cut)
             for cut in PVALUE_CUTS
@@ -72,7 +71,7 @@ class Sculpting:
 
 
 def _pvalues(tagger: Tagger, scored: ScoredJets, offer: Offer) -> Floats | None:
-    if not tagger.manifest.qcd_tables:
+    if not (tagger.manifest.qcd_tables and scored.pool.has("softdrop_mass")):
         return None
     # The tables take each score by itself, so the others need not be right.
     table = np.tile(scored.scores[:, None], len(tagger.manifest.scores))

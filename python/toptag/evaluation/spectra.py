@@ -12,8 +12,6 @@ from toptag.jets.pool import Pool
 from toptag.metrics.binning import merged_edges
 
 BIN_RATIO, LEAST_IN_A_BIN = 1.04, 20
-# A class covers pT up to this factor beyond the outermost few of its jets.
-OUTERMOST_JETS, REACH = 3, 1.1
 
 
 def median_pt(pool: Pool, mask: Mask) -> float:
@@ -23,12 +21,7 @@ def median_pt(pool: Pool, mask: Mask) -> float:
 
 def overlap(pool: Pool, window: Window) -> Window:
     """The part of the window in which both the signal and the background have jets."""
-    low, high = window
-    for mask in (pool.contained, pool.background):
-        pt = np.sort(pool["pt"][mask])
-        outermost = min(OUTERMOST_JETS, (len(pt) + 1) // 2)
-        low = max(low, float(np.floor(pt[outermost - 1] / REACH)))
-        high = min(high, float(np.ceil(pt[-outermost] * REACH)))
+    low, high = pool.filled_window(window, (pool.contained, pool.background))
     if low >= high:
         raise Error(
             f"{pool.name}: the signal's median pT is {median_pt(pool, pool.contained):.0f} GeV and "

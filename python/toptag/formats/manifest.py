@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from toptag._base import MANIFEST_FILE, Artifact
+from toptag.arguments import RecipeName
 from toptag.formats.classes import MAIN_SCORE
 from toptag.formats.records import Record, StoredDefinition
 from toptag.metrics.estimate import Estimate
@@ -31,6 +32,8 @@ class FitSettings(Model):
     rate: PositiveFloat
     seed: NonNegativeInt
     mixed_precision: bool
+    recipe: RecipeName | None = None
+    """None for the network's default."""
     keeps_best: Merit = "accuracy"
     """What its epochs are judged by, on the validation jets."""
     rounds: PositiveInt = 1

@@ -23,6 +23,8 @@ JetSources = Jets | PathLike | Iterable[Jets | PathLike]
 # Leaving out this share of the signal moves no efficiency by more than as many points.
 MAX_UNKNOWN_SHARE = 0.02
 SAMPLING_STEPS = 10_007
+# Jets vouch for pT up to this factor beyond the outermost few of them.
+OUTERMOST_JETS, REACH = 3, 1.15
 # What nearly every use of a pool asks of each jet.
 BOOKKEEPING = (
     *("key", "weight", "pt", "eta", "phi", "origin", "contained"),
@@ -67,6 +69,10 @@ class Pool:
 
     def __getitem__(self, name: str) -> Column:
         return np.concatenate([part[name] for part in self.parts])
+
+    def has(self, column: str) -> bool:
+        """Whether all its parts do."""
+        return all(column in part.columns for part in self.parts)
 
     @property
     def name(self) -> str:
@@ -175,12 +181,14 @@ class Pool:
         masks = np.split(mask, np.cumsum([len(part) for part in self.parts])[:-1])
         return replace(self, parts=[part[m] for part, m in zip(self.parts, masks, strict=True)])
 
-    def at_most(self, mask: Mask, count: int) -> Mask:
-        """About so many of these jets, of events that are chosen at random but always alike."""
+    def thinned(self, most: Mapping[str, int]) -> "Pool":
+        """To about so many jets of each label, of events that are random but always the same."""
+        shares = np.zeros(len(self), np.float32)
+        for label, count in most.items():
+            own = self.labelled(label)
+            shares[own] = count / max(int(own.sum()), 1)
         # Keys are hashes, and this remainder says nothing of the split.
-        share = count / max(int(mask.sum()), 1)
-        chosen: Mask = mask & (self["key"] % SAMPLING_STEPS < SAMPLING_STEPS * share)
-        return chosen
+        return self.select(self["key"] % SAMPLING_STEPS < SAMPLING_STEPS * shares)
 
     def within(self, window: Window) -> "Pool":
         """The jets that a tagger of this pT range scores."""
@@ -235,6 +243,16 @@ class Pool:
                     f"cover {low:g}-{high:g}. Give taggers and jets that share a pT range."
                 )
             low, high = max(low, window[0]), min(high, window[1])
+        return low, high
+
+    def filled_window(self, window: Window, classes: Iterable[Mask]) -> Window:
+        """The part of the window in which each class has jets. It may be empty."""
+        low, high = window
+        for mask in classes:
+            pt = np.sort(self["pt"][mask])
+            outermost = min(OUTERMOST_JETS, (len(pt) + 1) // 2)
+            low = max(low, float(np.floor(pt[outermost - 1] / REACH)))
+            high = min(high, float(np.ceil(pt[-outermost] * REACH)))
         return low, high
 
     def records(self, label: str) -> list[JetRecord]:

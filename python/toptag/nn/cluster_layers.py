@@ -7,13 +7,7 @@ from torch import Tensor, nn
 
 from toptag._base import CLUSTER_MASS_UNIT
 
-WARM_UP = 0.03
 LEAST_SQUARED_MASS = 1e-4
-
-
-def schedule(done: float) -> float:
-    """A short warm-up, then straight down to nothing."""
-    return min(0.05 + done / WARM_UP, (1 - done) / (1 - WARM_UP))
 
 
 class OnRows(nn.Sequential):

@@ -1,5 +1,7 @@
 """The swift of releases up to 0.4, which stored taggers hold. It reads the clusters alone."""
 
+from types import MappingProxyType
+
 import torch
 from torch import Tensor, nn
 
@@ -9,11 +11,11 @@ from toptag.nn.cluster_layers import (
     by_head,
     focused,
     learnt_masses,
-    schedule,
     two_layers,
 )
 from toptag.nn.kinds import NetworkKind
-from toptag.nn.network import Network, Recipe
+from toptag.nn.network import Network
+from toptag.nn.recipes import Recipe
 
 WIDTH, PAIR_WIDTH, HEAD_WIDTH = 64, 16, 96
 BLOCKS, HEADS, SUMS = 3, 4, 8
@@ -22,14 +24,8 @@ PEAKS = ((80, 15), (173, 25))
 
 
 class FirstSwift(Network):
-    recipe = Recipe(
-        batch_size=256,
-        rate=4e-3,
-        weight_decay=0.15,
-        schedule=schedule,
-        optimiser="muon",
-        smearing=True,
-        importance_sampling=True,
+    recipes = MappingProxyType(
+        {"budget": Recipe(batch_size=256, rate=4e-3, weight_decay=0.15, keeps_best="accuracy")}
     )
     stored_dtype = torch.float16
     least_bfloat16_batch = 48  # On a Zen 5, 16 jets lose a sixth, and 64 gain as much.

@@ -3,8 +3,11 @@
 from dataclasses import dataclass, replace
 
 from toptag._base import builder_collections
+from toptag.arguments import RecipeName
 from toptag.formats.manifest import NetworkInputs
 from toptag.formats.offers import Offer
+
+BUDGET_EPOCHS = 10
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,8 @@ class NetworkKind:
     """The C++ core's builder of its inputs."""
     view: str = "eflow"
     builder_version: int = 1
-    epochs: int = 35
+    paper_epochs: int | None = 35
+    """None if it is not the paper's, and so has only the budget recipe."""
     seconds_per_jet: tuple[float, float] = (0.003, 0.001)
     """Of an epoch's training and of scoring, on one Zen 5 core. Only `--dry-run` reads them."""
     gains_from_gpu: bool = True
@@ -30,6 +34,9 @@ class NetworkKind:
     def inputs(self) -> NetworkInputs:
         return NetworkInputs(builder=self.builder, version=self.builder_version, view=self.view)
 
+    def epochs(self, recipe: RecipeName | None) -> int:
+        return (recipe != "budget" and self.paper_epochs) or BUDGET_EPOCHS
+
     def collections(self, offer: Offer) -> dict[str, list[str]]:
         """Those that it reads of jets with this offer, with their fields."""
         return builder_collections(self.builder, self.builder_version, self.view, [*offer])
@@ -40,7 +47,7 @@ FIRST_SWIFT = NetworkKind(
     "swift",
     "toptag.nn.first_swift:FirstSwift",
     "clusters",
-    epochs=10,
+    paper_epochs=None,
     seconds_per_jet=(0.00014, 0.00006),
     gains_from_gpu=False,
 )
@@ -63,7 +70,12 @@ NETWORKS = (
 )
 
 
+def released_kind(kind: NetworkKind) -> NetworkKind:
+    """With the inputs that the authors' weights have learnt from."""
+    return replace(kind, builder="turned_image") if kind.builder == "image" else kind
+
+
 def kind_of(name: str, inputs: NetworkInputs) -> NetworkKind | None:
     """That of a stored tagger's network."""
-    kinds = (*NETWORKS, FIRST_SWIFT)
+    kinds = (*NETWORKS, *map(released_kind, NETWORKS), FIRST_SWIFT)
     return next((kind for kind in kinds if (kind.name, kind.inputs) == (name, inputs)), None)

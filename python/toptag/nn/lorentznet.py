@@ -6,6 +6,7 @@ statistics over all pairs follow from sums over nodes.
 
 import math
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import onnx
 import torch
@@ -16,7 +17,7 @@ from toptag._base import GRAPH_NODES, JetBatch
 from toptag._base import PAIR_WIDTH as WIDTH
 from toptag.nn import pairs_onnx
 from toptag.nn.kinds import NetworkKind
-from toptag.nn.network import Network, Recipe
+from toptag.nn.network import Network
 from toptag.nn.normalisation import update_running_statistics
 from toptag.nn.onnx_graph import DOMAIN, DOUBLE, OnnxGraph
 from toptag.nn.pairs import (
@@ -28,6 +29,7 @@ from toptag.nn.pairs import (
     padded,
     weight_rows,
 )
+from toptag.nn.recipes import Recipe, of_the_paper
 
 BLOCKS = 6
 STEP_SIZE = 0.005
@@ -142,7 +144,12 @@ class Block(nn.Module):
 
 
 class LorentzNet(Network):
-    recipe = Recipe(batch_size=64, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    recipes = MappingProxyType(
+        {
+            "paper": of_the_paper(64, schedule),
+            "budget": Recipe(batch_size=64, rate=2e-3, weight_decay=0.2),
+        }
+    )
     cpu_batch_size = 16
 
     def __init__(self, kind: NetworkKind, classes: int) -> None:

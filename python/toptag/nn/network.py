@@ -2,35 +2,19 @@
 
 import pkgutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 import onnx
 import torch
 from torch import Tensor, nn
 
 from toptag._base import DEFAULT_RADIUS, JetBatch
-from toptag.formats.manifest import Merit
+from toptag.arguments import RecipeName
 from toptag.nn.kinds import NetworkKind
 from toptag.nn.onnx_export import export_model
+from toptag.nn.recipes import Recipe
 
 Predictor = Callable[..., Tensor]
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """A network's default training."""
-
-    batch_size: int
-    rate: float
-    weight_decay: float
-    schedule: Callable[[float], float]
-    """The factor on the rate, from the share of the run that is done."""
-    optimiser: Literal["adamw", "muon"] = "adamw"
-    smearing: bool = False
-    """Train on `JetBatch.smeared` copies, with b-tags that are drawn afresh."""
-    importance_sampling: bool = False
-    keeps_best: Merit = "accuracy"
 
 
 class Network(nn.Module):
@@ -39,7 +23,8 @@ class Network(nn.Module):
     The linear layer that gives them is the last that it creates.
     """
 
-    recipe: ClassVar[Recipe]
+    recipes: ClassVar[Mapping[RecipeName, Recipe]]
+    """The first is the default."""
     cpu_batch_size: ClassVar[int] = 64
     """For scoring in Torch."""
     least_bfloat16_batch: ClassVar[int] = 1
@@ -50,6 +35,10 @@ class Network(nn.Module):
     def __init__(self, kind: NetworkKind, classes: int) -> None:
         super().__init__()
         self.kind, self.classes = kind, classes
+
+    @classmethod
+    def recipe(cls, name: RecipeName | None) -> Recipe:
+        return cls.recipes[name] if name else next(iter(cls.recipes.values()))
 
     @property
     def outputs(self) -> slice:

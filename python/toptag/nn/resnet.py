@@ -1,6 +1,7 @@
 """The paper's ResNet on jet images."""
 
 import copy
+from types import MappingProxyType
 from typing import Any
 
 import onnx
@@ -10,9 +11,10 @@ from torch import Tensor, nn
 from toptag._base import IMAGE_SIDE
 from toptag.nn import winograd
 from toptag.nn.kinds import NetworkKind
-from toptag.nn.network import Network, Predictor, Recipe
+from toptag.nn.network import Network, Predictor
 from toptag.nn.normalisation import norm_add_relu
 from toptag.nn.onnx_graph import OnnxGraph
+from toptag.nn.recipes import Recipe, of_the_paper
 
 CHANNELS = (16, 16, 16, 32, 32, 32, 64, 64, 64)
 EPOCHS = 35
@@ -50,7 +52,12 @@ class Block(nn.Module):
 
 
 class ResNet(Network):
-    recipe = Recipe(batch_size=32, rate=1e-3, weight_decay=0.01, schedule=schedule)
+    recipes = MappingProxyType(
+        {
+            "paper": of_the_paper(32, schedule),
+            "budget": Recipe(batch_size=64, rate=3e-3, weight_decay=0.2),
+        }
+    )
     cpu_batch_size = 3  # Activations then stay in a 1 MB cache (measured on Zen 5).
 
     def __init__(self, kind: NetworkKind, classes: int) -> None:
@@ -74,7 +81,7 @@ class ResNet(Network):
         g = OnnxGraph()
         g.functions.append(winograd.convolve_function())
         shape: list[int | str] = ["jets", self._channels, IMAGE_SIDE, IMAGE_SIDE]
-        images = g.input("images", shape, "As toptag's Jets.images gives them.")
+        images = g.input("images", shape, "As toptag's Tagger.inputs gives them.")
         folded = self._folded()
         pixels = folded.stem.to_onnx(g, g.Transpose(images, perm=winograd.TO_PIXELS))
         for block in folded.blocks:

@@ -7,6 +7,7 @@ has groomed itself.
 """
 
 from itertools import pairwise
+from types import MappingProxyType
 
 import torch
 from torch import Tensor, nn
@@ -17,11 +18,11 @@ from toptag.nn.cluster_layers import (
     by_head,
     focused,
     learnt_masses,
-    schedule,
     two_layers,
 )
 from toptag.nn.kinds import NetworkKind
-from toptag.nn.network import Network, Recipe
+from toptag.nn.network import Network
+from toptag.nn.recipes import Recipe
 
 WIDTH, PAIR_WIDTH, HEAD_WIDTH, CONSTITUENT_WIDTH = 96, 16, 128, 32
 BLOCKS, HEADS, SUMS = 3, 4, 8
@@ -58,16 +59,7 @@ class Tracks(nn.Module):
 
 
 class Swift(Network):
-    recipe = Recipe(
-        batch_size=256,
-        rate=3e-3,
-        weight_decay=0.4,
-        schedule=schedule,
-        optimiser="muon",
-        smearing=True,
-        importance_sampling=True,
-        keeps_best="loss",
-    )
+    recipes = MappingProxyType({"budget": Recipe(batch_size=256, rate=3e-3, weight_decay=0.4)})
     stored_dtype = torch.float16
     cpu_batch_size = 128
     least_bfloat16_batch = 16

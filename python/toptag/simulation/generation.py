@@ -20,7 +20,14 @@ from toptag.simulation.prescale import TOP_PRONGS, Aim
 from toptag.simulation.processes import DEFAULT_ZPRIME_MASS
 from toptag.simulation.programs import Programs
 from toptag.simulation.pythia_file import PythiaFile, file_energy
-from toptag.simulation.sample import DEFAULT_ENERGY, OWN_PROCESS, SEED_COUNT, Sample, plan_shards
+from toptag.simulation.sample import (
+    DEFAULT_ENERGY,
+    OWN_PROCESS,
+    SEED_COUNT,
+    UNWEIGHTED_RANGES,
+    Sample,
+    plan_shards,
+)
 from toptag.simulation.shard import EVENTS_FILE, LHE_FILE, Made, ShardJob
 
 
@@ -71,6 +78,7 @@ def generate(
 
     The events are weighted, and give the jets in and above the window their true yield. With
     `hard_range="paper"` they are unweighted, and lack the jets that radiation lifts from far below.
+    With "window", the scattering itself lies in the window.
     `flat` fills a wide window evenly. `enrich` spends the events on the QCD jets of this `radius`
     (0.8) that look like tops or, with `prongs=2`, like bosons.
 
@@ -84,7 +92,7 @@ def generate(
         raise Error("Name a process, or give an LHE file or a file of Pythia commands.")
     if not enrich and (radius, prongs) != (None, None):
         raise Error("--radius and --prongs say what --enrich favours. Add it, or leave them out.")
-    if flat and hard_range == "paper":
+    if flat and hard_range in UNWEIGHTED_RANGES:
         raise Error("--flat needs the wide hard range, whose events are weighted. Leave one out.")
     source = None if lhe is None else LheFile.scan(Path(lhe))
     own = None if pythia is None else PythiaFile.read(Path(pythia))

@@ -40,8 +40,8 @@ SEED_COUNT = 900_000
 
 # The recorded process of a user's file, unless one is named.
 OWN_PROCESS = "own"
-# The paper's hard range, over the jet window's edges. It misses jets that radiation has lifted.
-PAPER_RANGE_FACTORS = (0.8, 1.3)
+# Hard ranges, over the jet window's edges. They miss jets that radiation has lifted.
+UNWEIGHTED_RANGES = {"paper": (0.8, 1.3), "window": (1, 1)}
 
 
 def checked_pile_up(mean: object) -> float:
@@ -79,6 +79,8 @@ class Sample:
     pythia: PythiaFile | None = None
     smears_tracks: bool = False
     """Whether the stock CMS detector runs Delphes' TrackSmearing."""
+    shares_hard_events: bool = False
+    """Whether Pythia's hard events are written out first, and are so the same for both showers."""
     evaluated_card: DelphesCard | None = field(default=None, init=False)
     card_inputs: tuple[tuple[str, Path], ...] = field(default=(), init=False)
     """The card's input files by Tcl variable. Found here, since workers run in other folders."""
@@ -148,7 +150,7 @@ class Sample:
 
     def _check_options(self) -> None:
         if self.hard_range not in get_args(HardRange):
-            raise Error(f"Unknown hard range {self.hard_range!r}. Choose wide or paper.")
+            raise Error(f"Unknown hard range {self.hard_range!r}. Choose wide, paper or window.")
         if self.pythia and (self.lhe or self.shower != "pythia"):
             raise Error(f"{self.pythia.path}: Pythia alone runs it. Leave out --lhe and --shower.")
         built_in = None if self.is_own else self.process
@@ -238,8 +240,8 @@ class Sample:
         """The pT range of the hard process, if toptag sets one."""
         if not (self.pt and (lift := self.lift)):
             return None
-        if self.hard_range == "paper":
-            return self.pt[0] * PAPER_RANGE_FACTORS[0], self.pt[1] * PAPER_RANGE_FACTORS[1]
+        if factors := UNWEIGHTED_RANGES.get(self.hard_range):
+            return self.pt[0] * factors[0], self.pt[1] * factors[1]
         least = HERWIG_LEAST_SHARES[self.process] if self.shower == "herwig" else lift.least
         return least * self.pt[0], self.energy * 500
 

@@ -18,7 +18,7 @@ from toptag._base import (
     DEFAULT_RADIUS,
     Error,
 )
-from toptag.arguments import HardRange, Process
+from toptag.arguments import HardRange, Process, RecipeName
 from toptag.formats.classes import BACKGROUND, SIGNAL
 from toptag.simulation.prescale import TOP_PRONGS, Aim
 from toptag.simulation.processes import PROCESSES
@@ -43,9 +43,15 @@ from toptag.studies.card_values import (
     listed,
 )
 from toptag.taggers.variants import VARIANTS
+from toptag.training.released_files import RELEASED, released_files
 
 # Of each class. A tenth of them must still be enough to set working points on.
 MIN_TRAINING_JETS = 500
+Detector = Literal["toptag", "ATLAS", "CMS"]
+
+
+def _stock(detector: Detector) -> str | None:
+    return None if detector == "toptag" else detector
 
 
 class Slice(Section):
@@ -82,7 +88,7 @@ class MixturePart(Section):
     jets: Count
     chosen_label: Label | None = Field(None, alias="label")
     mass: PositiveFloat | None = None
-    detector: Literal["toptag", "ATLAS", "CMS"] = "toptag"
+    detector: Detector = "toptag"
     mpi: bool = False
     pile_up: PileUp = 0
     prongs: Literal[0, 2, 3] | None = None
@@ -118,7 +124,7 @@ class MixturePart(Section):
             None,
             mpi,
             simulation.energy,
-            stock_detector=None if self.detector == "toptag" else self.detector,
+            stock_detector=_stock(self.detector),
             flat=bool(self.process and PROCESSES[self.process].lift),
             pile_up=self.pile_up,
             hard_range=simulation.hard_range,
@@ -151,6 +157,7 @@ class Imported(Section):
 
 class Training(Section):
     max_jets: Annotated[Integer, Field(ge=100)] | None = None
+    recipe: RecipeName | None = None
     epochs: Count | None = None
     batch_size: Count | None = None
     rate: PositiveFloat | None = None
@@ -180,6 +187,20 @@ class Bin(Section):
     """Goes on top of the card's."""
     test: Classes | None = None
     herwig: Classes | None = None
+    released: File | None = None
+    """A clone of the authors' repository, whose taggers for this bin are tested too."""
+
+    @property
+    def all_imported(self) -> dict[str, Imported]:
+        if not self.released:
+            return self.imported
+        files = {name: released_files(self.released, name, self.pt) for name in RELEASED}
+        return self.imported | {
+            f"released-{name}": Imported.model_construct(
+                weights=weights, name=name.partition("+")[0], stack=stack
+            )
+            for name, (weights, stack) in files.items()
+        }
 
     @property
     def radius(self) -> float:
@@ -196,7 +217,12 @@ class Bin(Section):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        names = [*self.taggers, *self.imported]
+        if self.released and paper.RADII.get(self.pt) != self.radius:
+            raise ValueError("released: those taggers fit only the paper's six bins and radii.")
+        try:
+            names = [*self.taggers, *self.all_imported]
+        except Error as problem:
+            raise ValueError(f"released: {problem}") from None
         if not names or len(set(names)) < len(names):
             raise ValueError("'taggers' and 'imported' must name at least one tagger, each once.")
         if self.mixture and (self.train or not self.test):
@@ -221,11 +247,22 @@ class Simulation(Section):
     mpi: bool = False
     pile_up: PileUp | None = None
     card: File | None = None
+    detector: Detector = "toptag"
     shard_events: Annotated[Integer, Field(ge=100)] = 5000
     hard_range: HardRange = "wide"
     enrich: bool | None = None
-    """By default, all but the paper's range is."""
+    """By default, the wide range is."""
     b_quarks: bool = False
+    shared_hard_events: bool = False
+    """Whether a bin's `test` and `herwig` are showers of the same ones."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.card and _stock(self.detector):
+            raise ValueError("give either 'card' or 'detector'.")
+        if self.shared_hard_events and self.hard_range == "wide":
+            raise ValueError("""'shared_hard_events' needs the hard_range "paper" or "window".""")
+        return self
 
     def aim(
         self,
@@ -244,6 +281,10 @@ class Simulation(Section):
 
     def sample(self, process: str, jets: Bin, role: str) -> Sample:
         shower = "herwig" if role == "herwig" else "pythia"
+        requests = [getattr(each, process) if each else None for each in (jets.test, jets.herwig)]
+        is_shared = self.shared_hard_events and role != "train"
+        is_shared &= all(request and request.jets for request in requests)
+        aim = self.aim(process, [jets.radius], jets.leading, role)
         return Sample(
             process,
             jets.pt,
@@ -251,18 +292,25 @@ class Simulation(Section):
             self.mpi,
             self.energy,
             shower,
+            stock_detector=_stock(self.detector),
             pile_up=self.pile_up,
             hard_range=self.hard_range,
-            aim=self.aim(process, [jets.radius], jets.leading, role)
-            if shower == "pythia"
-            else None,
+            aim=aim if shower == "pythia" and not is_shared else None,
             b_quarks=self.b_quarks and process == "qcd",
+            shares_hard_events=is_shared,
         )
 
     def tops(self, pt: tuple[float, float]) -> Sample:
         """Unweighted, to be counted."""
         return Sample(
-            "top", pt, self.card, self.mpi, self.energy, pile_up=self.pile_up, hard_range="paper"
+            "top",
+            pt,
+            self.card,
+            self.mpi,
+            self.energy,
+            stock_detector=_stock(self.detector),
+            pile_up=self.pile_up,
+            hard_range="paper",
         )
 
 

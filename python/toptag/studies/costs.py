@@ -16,7 +16,7 @@ SECONDS_PER_COLLISION = 0.0008
 SCRATCH_BYTES_PER_COLLISION = 8000
 FLAT_YIELD = 1.8
 # Of weighted events, about this share has a jet above the window's start.
-PRESCALED_SHARE, HERWIG_SHARE = 0.5, 0.17
+PRESCALED_SHARE, HERWIG_SHARE, WINDOW_SHARE = 0.5, 0.17, 0.8
 # The abandoned events add this much to the time of each that is kept.
 PRESCALE_FACTOR = 1.5
 BYTES_PER_JET = 1250
@@ -53,6 +53,8 @@ def usual_yield(sample: Sample, leading: bool) -> float:
         share = PRESCALED_SHARE * (1 - (high / low) ** -5) ** 0.5
     elif sample.is_weighted:
         share = HERWIG_SHARE * (1 - (high / low) ** -5)
+    elif sample.hard_range == "window":
+        share = WINDOW_SHARE * (1 - (high / low) ** -5)
     else:
         share = (low / sample.hard_pt[0]) ** -5 * (1 - (high / low) ** -5)
     return float(share * (1.1 if leading else 1.7))

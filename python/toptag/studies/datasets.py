@@ -12,6 +12,7 @@ from toptag._base import Error
 from toptag.formats.classes import SIGNAL
 from toptag.simulation.detector import card_files
 from toptag.simulation.generation import record_generation, simulate
+from toptag.simulation.hard_events import from_hard_events
 from toptag.simulation.programs import Programs
 from toptag.simulation.sample import MAX_SHARDS, SEED_COUNT, Sample, Shard, shard_seed
 from toptag.simulation.shard import EVENTS_FILE, ShardJob
@@ -47,8 +48,9 @@ def run_shard(
 ) -> None:
     # The events lie beside the step's folder, in scratch space that goes when the step ends.
     with new_folder(path) as folder, Programs() as programs:
-        made = simulate(ShardJob(sample, shard, folder.parent, programs, is_for_jets_alone=True))
-        record_generation(folder.parent / EVENTS_FILE, sample, seed, made)
+        job = ShardJob(sample, shard, folder.parent, programs, is_for_jets_alone=True)
+        job = from_hard_events(job) if sample.shares_hard_events else job
+        record_generation(folder.parent / EVENTS_FILE, job.sample, seed, simulate(job))
         counts = extraction([folder.parent / EVENTS_FILE], folder)
         (folder / COUNTS_FILE).write_text(json.dumps(counts))
 
@@ -68,6 +70,8 @@ class Simulated:
     shard_events: int
     stream: str
     """Decides the seeds."""
+    twin: "Simulated | None" = field(default=None, repr=False, compare=False)
+    """The other shower of the same hard events. Both get as many shards as either needs."""
     _known: dict[int, tuple[Step, Counts | None]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -85,7 +89,7 @@ class Simulated:
         self._series = digest(
             sample.process, sample.shower, sample.hard_pt, sample.energy, sample.mpi, card,
             vars(self.extraction), self.shard_events, self.seed, *mixed, *truth, *pile_up,
-            *weighted,
+            *weighted, *["shared hard events"] * sample.shares_hard_events,
         )  # fmt: skip
         self.steps()
 
@@ -95,7 +99,7 @@ class Simulated:
 
     @property
     def key(self) -> str:
-        return digest(self._series, self.wanted)
+        return digest(self._series, self.wanted, *([self.twin.wanted] if self.twin else []))
 
     @property
     def expected_jets(self) -> float:
@@ -114,24 +118,27 @@ class Simulated:
         return step, counts
 
     def steps(self) -> list[Step]:
+        count = max(each._shards_needed() for each in (self, self.twin) if each)
+        return [self._shard(index)[0] for index in range(count)]
+
+    def _shards_needed(self) -> int:
         # The usual yield counts as one shard's worth of evidence, until the real ones outweigh it.
         seen = [counts["found"] for _, counts in self._known.values() if counts]
         leading = isinstance(self.extraction, Selection) and self.extraction.leading
         usual = costs.usual_yield(self.sample, leading) * self.shard_events
         expected = (usual + sum(seen)) / (1 + len(seen))
-        steps: list[Step] = []
-        found = 0.0
+        shards, found = 0, 0.0
         while found < self.wanted:
-            if len(steps) == MAX_SHARDS:
+            if shards == MAX_SHARDS:
                 enough = math.ceil(1.5 * self.shard_events * self.wanted / max(found, 1))
                 raise Error(
                     f"{self.name} needs over {MAX_SHARDS} shards. "
                     f"Raise simulation.shard_events to {enough}."
                 )
-            step, counts = self._shard(len(steps))
-            steps.append(step)
+            counts = self._shard(shards)[1]
             found += counts["found"] if counts else expected
-        return steps
+            shards += 1
+        return shards
 
     def counts(self) -> list[Counts]:
         return [counts for index in range(len(self.steps())) if (counts := self._shard(index)[1])]

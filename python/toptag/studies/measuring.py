@@ -37,7 +37,7 @@ class MeasuredBin:
 
 def _is_paper_s(simulation: Simulation) -> bool:
     is_changed = simulation.mpi or simulation.pile_up or simulation.card or simulation.b_quarks
-    return simulation.energy == DEFAULT_ENERGY and not is_changed
+    return simulation.energy == DEFAULT_ENERGY and simulation.detector != "CMS" and not is_changed
 
 
 def _score(
@@ -116,7 +116,9 @@ def measure_bin(plan: StudyPlan, part: BinPlan) -> MeasuredBin:
         matched=jets.summary.matched,
         background=jets.summary.background,
         taggers={
-            name: _describe(tagger, name in part.settings.imported, nominal[name], herwig.get(name))
+            name: _describe(
+                tagger, name not in part.settings.taggers, nominal[name], herwig.get(name)
+            )
             for name, tagger in taggers.items()
         },
         comparisons=compare_taggers(nominal),

@@ -9,7 +9,7 @@ from typing import Any
 from toptag._base import SPLIT_SHARES, Error
 from toptag.arguments import Window
 from toptag.jets.table import Jets
-from toptag.nn.kinds import NETWORKS
+from toptag.nn.kinds import NETWORKS, released_kind
 from toptag.simulation.sample import Sample
 from toptag.studies import costs
 from toptag.studies.card import Bin, Card, Classes, Imported, Training
@@ -87,8 +87,8 @@ class StudyPlan:
                 self.scans[pt] = self._simulated(
                     name, card.simulation.tops(pt), RadiusScan(pt, scan.radii), scan.tops
                 )
-        seeds = [dataset.seed for dataset in self.datasets() if isinstance(dataset, Simulated)]
-        if len(set(seeds)) < len(seeds):
+        seeds = {each.stream: each.seed for each in self.datasets() if isinstance(each, Simulated)}
+        if len(set(seeds.values())) < len(seeds):
             raise Error("Two samples of the card drew the same seed. Change its seed.")
 
     def datasets(self) -> list[Dataset]:
@@ -100,9 +100,10 @@ class StudyPlan:
         )
 
     def _simulated(
-        self, name: str, sample: Sample, extraction: Extraction, wanted: int
+        self, name: str, sample: Sample, extraction: Extraction, wanted: int, seeded_as: str = ""
     ) -> Simulated:
-        events, stream = self.card.simulation.shard_events, digest(self.card.seed, name)
+        events = self.card.simulation.shard_events
+        stream = digest(self.card.seed, seeded_as or name)
         return Simulated(name, self.steps_folder, sample, extraction, wanted, events, stream)
 
     def _plan_mixture(self) -> Iterator[Dataset]:
@@ -119,7 +120,8 @@ class StudyPlan:
             selection = Selection(label, settings.pt, settings.radius, settings.leading)
             if request.jets:
                 sample = self.card.simulation.sample(label, settings, role)
-                yield self._simulated(name, sample, selection, request.jets)
+                shared = f"{settings.name} shared {label}" * sample.shares_hard_events
+                yield self._simulated(name, sample, selection, request.jets, shared)
             else:
                 yield Supplied(name, self.steps_folder, request.slices, selection)
 
@@ -128,9 +130,14 @@ class StudyPlan:
         for role in ROLES:
             if classes := getattr(settings, role):
                 plan.datasets[role] = list(self._datasets(settings, role, classes))
+        for pair in zip(*(plan.datasets.get(role, ()) for role in ROLES[1:]), strict=False):
+            for own, other in (pair, pair[::-1]):
+                if isinstance(own, Simulated) and own.sample.shares_hard_events:
+                    assert isinstance(other, Simulated)
+                    own.twin = other
         for name in settings.taggers:
             plan.taggers[name] = self._plan_tagger(plan, name).path
-        for name, imported in settings.imported.items():
+        for name, imported in settings.all_imported.items():
             plan.taggers[name] = self._plan_import(plan, imported)
         return plan
 
@@ -167,8 +174,10 @@ class StudyPlan:
                 )
             return imported.tagger
         assert imported.weights and imported.name
+        kind = VARIANTS[imported.name].network
+        builder = [released_kind(kind).builder] if kind and released_kind(kind) != kind else []
         files = [fingerprint(path) for path in (imported.weights, imported.stack) if path]
-        path = self.steps_folder / f"import-{digest(imported.name, files, pt)}"
+        path = self.steps_folder / f"import-{digest(imported.name, files, pt, *builder)}"
         work = partial(
             import_released, imported.weights, name=imported.name, pt=pt, stack=imported.stack
         )
@@ -231,4 +240,5 @@ def _training_seconds(tagger: Trained, usable: float, tested: float) -> float:
         return (costs.BDT_SECONDS_PER_JET + scoring) * jets("stack") + scoring * jets("validation")
     splits = network_splits(tagger.options.get("all_splits", False))
     epoch = training * jets(*splits) + scoring * jets("validation")
-    return float(tagger.options.get("epochs", variant.network.epochs) * epoch + scoring * tested)
+    epochs = tagger.options.get("epochs", variant.network.epochs(tagger.options.get("recipe")))
+    return float(epochs * epoch + scoring * tested)

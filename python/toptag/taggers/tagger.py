@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from toptag._base import MANIFEST_FILE, Error, JetBatch, Scorer, TaggerFolder
+from toptag._base import Error, JetBatch, Scorer, TaggerFolder
 from toptag.arguments import PathLike, Window, thread_count
 from toptag.arrays import Column, Keys, Mask, Scores
 from toptag.extensions import has_root_parts, may_have_gpu, needs_root, require_torch
@@ -44,11 +44,6 @@ class Tagger:
         self.folder = TaggerFolder(path)
         self.path = self.folder.path.absolute()
         self.manifest = Manifest.parse(self.folder.description(), self.path)
-
-    @staticmethod
-    def manifest_in(folder: Path) -> Manifest:
-        """That of a folder that is being written, and may have other files than it lists."""
-        return Manifest.parse((folder / MANIFEST_FILE).read_text(encoding="utf-8"), folder)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"folder": self.folder, "path": self.path, "manifest": self.manifest}
@@ -111,6 +106,11 @@ class Tagger:
     def equalising(self) -> Equalising | None:
         return self.manifest.network.equalising if self.manifest.network else None
 
+    @property
+    def is_equalised(self) -> bool:
+        """Whether its final scores are, which those of a stack's BDT are not."""
+        return bool(self.equalising and not self.manifest.bdt)
+
     def column_of(self, signal: str) -> int:
         """The place of that class's score among its scores."""
         signals = [score.signal for score in self.manifest.scores.values()]
@@ -123,9 +123,8 @@ class Tagger:
 
     def cuts_on(self, score: str) -> dict[str, float]:
         """The working points that hold for a score. Those of an equalised tagger hold for all."""
-        is_shared = self.equalising and not self.manifest.bdt
-        points = self.manifest.working_points
-        return {name: each.cut for name, each in points.items() if is_shared or each.score == score}
+        points = self.manifest.working_points.items()
+        return {name: each.cut for name, each in points if self.is_equalised or each.score == score}
 
     @property
     def network_identity(self) -> str | None:

@@ -51,6 +51,7 @@ class BufferDraws:
         errors: Scores | None,
         steps: int,
         batch_size: int,
+        smears: bool,
         random: np.random.Generator,
     ) -> None:
         self._jets, self._places = buffer.jets, buffer.places
@@ -58,7 +59,8 @@ class BufferDraws:
         self._rows, self._weights = sample_buffer(
             examples.weights[buffer.places], errors, random, steps * batch_size
         )
-        self._seed, self._btags = random.integers(2**63), BTagRedraw(buffer.jets)
+        self._seed = random.integers(2**63)
+        self._redraw_btags = BTagRedraw(buffer.jets) if smears else None
         self._strength = scarcity(examples)
         self._batches = np.array_split(np.arange(len(self._rows)), steps)
 
@@ -70,8 +72,8 @@ class BufferDraws:
         own = draws[ranks.rank :: ranks.size]
         jets = self._jets.take(self._rows[own])
         seeds = np.random.default_rng([self._seed, own[0]]).integers(1, 2**31 - 1, 3)
-        if network.recipe.smearing:
-            jets = self._btags(jets, seeds[0]).smeared(seeds[1], self._strength)
+        if self._redraw_btags:
+            jets = self._redraw_btags(jets, seeds[0]).smeared(seeds[1], self._strength)
         if network.kind.is_adaptive:
             jets = jets.with_less(**WITHHELD, seed=seeds[2])
         return Batch(

@@ -7,7 +7,6 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from toptag.arrays import Floats
-from toptag.formats.classes import CLASSES
 from toptag.formats.manifest import FineTuning
 from toptag.metrics.bootstrap import Replicas, log_shares, mistag_rate
 from toptag.metrics.estimate import Estimate
@@ -26,9 +25,9 @@ LARGEST_LOG_RATIO = 16
 
 def _logits(tagger: Tagger, examples: Examples, threads: int | None) -> Floats:
     """Of the examples' classes, over the background's."""
-    pool, names = examples.pool, list(tagger.manifest.scores)
+    pool = examples.pool
     ratios = tagger.log_ratios(pool, pool.offer, threads).astype(np.float64)
-    columns = [names.index(CLASSES[label].score) for label in examples.task.classes[1:]]
+    columns = [tagger.column_of(label) for label in examples.task.classes[1:]]
     return np.pad(ratios[:, columns], ((0, 0), (1, 0))).clip(max=LARGEST_LOG_RATIO)
 
 

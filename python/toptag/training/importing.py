@@ -8,10 +8,11 @@ from toptag._base import BDT_FILE, NETWORK_INPUT, Error, JetDefinition, PendingO
 from toptag.arguments import PathLike, Window, checked_window
 from toptag.extensions import needs_root, require_torch
 from toptag.formats.manifest import BdtEntry, Manifest, NetworkEntry
-from toptag.nn.kinds import NETWORKS
+from toptag.nn.kinds import NETWORKS, released_kind
 from toptag.paper import RADII
 from toptag.taggers.tagger import Tagger
 from toptag.taggers.variants import FEATURE_SETS, Variant, variant_named
+from toptag.training.released_files import released_files
 from toptag.training.task import Task
 
 
@@ -21,27 +22,32 @@ def import_released(
     """Make a tagger of the released network `weights`, which were trained for the bin `pt`.
 
     `name` is the network's, such as "gnn-trck". `stack` is the TMVA weights file of the BDT on top
-    of it. The tagger has no working points until it is calibrated.
+    of it. `weights` may also be a clone of the authors' repository, and `name` then a stack's.
+    The tagger has no working points until it is calibrated.
     """
     named = variant_named(name)
-    if named.network is None or (named.bdt and stack is None):
-        networks = " ".join(kind.name for kind in NETWORKS)
-        raise Error(
-            f"Cannot import {name} so. Name a network ({networks}), and add --stack for a BDT."
-        )
     window = checked_window(pt)
     if window not in RADII:
         bins = ", ".join(f"{low:g} {high:g}" for low, high in RADII)
         raise Error(
             f"The paper has no bin {window[0]:g}-{window[1]:g} GeV. Give --pt as one of: {bins}."
         )
+    if Path(weights).is_dir():
+        weights, released_stack = released_files(Path(weights), named.name, window)
+        stack = stack or released_stack
+    if named.network is None or (named.bdt and stack is None):
+        networks = " ".join(kind.name for kind in NETWORKS)
+        raise Error(
+            f"Cannot import {name} so. Name a network ({networks}), and add --stack for a BDT."
+        )
+    kind = released_kind(named.network)
     require_torch("Importing a network")
     from toptag.nn.released import load_released
     from toptag.nn.storage import save_network
 
     with PendingOutput(output) as folder:
         folder.mkdir()
-        network = load_released(named.network, Path(weights))
+        network = load_released(kind, Path(weights))
         provenance = {"network": _origin(Path(weights))}
         bdt = None
         if stack is not None:
@@ -53,9 +59,7 @@ def import_released(
             name=Variant(named.network, FEATURE_SETS[0] if bdt else None).name,
             jets=JetDefinition(pt=window, radius=RADII[window], views=views),
             **task.manifest_entries,
-            network=NetworkEntry(
-                inputs=named.network.inputs, outputs=task.classes[network.outputs]
-            ),
+            network=NetworkEntry(inputs=kind.inputs, outputs=task.classes[network.outputs]),
             bdt=bdt,
             provenance=provenance,
         ).write(folder)

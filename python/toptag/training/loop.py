@@ -36,16 +36,6 @@ NORM_MOMENTUM = 0.1
 STEPS_PER_CHECK = 10
 
 
-def optimisers_of(network: Network, examples: Stream) -> list[torch.optim.Optimizer]:
-    """They share the rate."""
-    decay = network.recipe.weight_decay * (
-        scarcity(examples) ** 2 if network.recipe.smearing else 1
-    )
-    if network.recipe.optimiser == "muon":
-        return muon_and_adam(network, decay)
-    return [torch.optim.AdamW(network.parameters(), weight_decay=decay, foreach=True)]
-
-
 @dataclass(frozen=True)
 class Fitted:
     network: Network
@@ -83,11 +73,11 @@ class Fit:
             raise Error(f"The batch is too small for {self.ranks.size} ranks. Raise --batch-size.")
         device = self.ranks.device
         network.to(device)
-        optimisers = optimisers_of(network, self.training)
+        optimisers = self._optimisers(network)
         identity = f"{type(network).__name__}{self.settings}{self.start}".encode()
         fingerprint = hashlib.sha256(identity + self.training.digest() + self.validation.digest())
         state = TrainingState(network, optimisers, Position(fingerprint=fingerprint.hexdigest()))
-        if network.recipe.importance_sampling:
+        if network.recipe(self.settings.recipe).importance_sampling:
             state.errors["latest"] = torch.full((len(self.training),), math.nan, dtype=torch.half)
         if self.checkpoint.exists():
             state.resume(self.checkpoint)
@@ -103,6 +93,14 @@ class Fit:
         handover = state.handover() if self.settings.round < self.settings.rounds else None
         network.load_state_dict(state.best)
         return Fitted(network, state.position.history, handover)
+
+    def _optimisers(self, network: Network) -> list[torch.optim.Optimizer]:
+        """They share the rate."""
+        recipe = network.recipe(self.settings.recipe)
+        decay = recipe.weight_decay * (scarcity(self.training) ** 2 if recipe.smearing else 1)
+        if recipe.optimiser == "muon":
+            return muon_and_adam(network, decay, self.settings.mixed_precision)
+        return [torch.optim.AdamW(network.parameters(), weight_decay=decay, foreach=True)]
 
     def _finish_epoch(self, state: TrainingState, bar: Bar) -> None:
         history = state.position.history
@@ -171,8 +169,9 @@ class Fit:
             state.errors["drawn"] = torch.from_numpy(errors)
         drawn = state.errors["drawn"].numpy() if state.errors else None
         random = self._random(steps.start, steps.stop)
+        smears = state.network.recipe(self.settings.recipe).smearing
         return BufferDraws(
-            self.training, buffer, drawn, len(steps), self.settings.batch_size, random
+            self.training, buffer, drawn, len(steps), self.settings.batch_size, smears, random
         )
 
     def _first_errors(self, network: Network, buffer: Block, rows: Indices) -> Floats:
@@ -225,7 +224,8 @@ class Fit:
         torch.autograd.backward(loss)
         if self.ranks.size > 1:
             self._sum_gradients(network)
-        rate = self.settings.rate * network.recipe.schedule(self.settings.done(step / self.steps))
+        schedule = network.recipe(self.settings.recipe).schedule
+        rate = self.settings.rate * schedule(self.settings.done(step / self.steps))
         for optimiser in state.optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()

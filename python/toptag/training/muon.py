@@ -17,15 +17,15 @@ QUINTIC = (3.4445, -4.775, 2.0315)
 REPEATS = 5
 # The usual size of AdamW's steps, so that both can share a rate.
 STEP_RMS = 0.2
-MIN_SIDE = 32
+MIN_SIDE, MIN_CHANNELS = 32, 16
 
 
-def orthogonalised(matrices: Tensor) -> Tensor:
+def orthogonalised(matrices: Tensor, is_mixed: bool) -> Tensor:
     """Of shape (count, rows, columns)."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalised(matrices.mT).mT
+        return orthogonalised(matrices.mT, is_mixed).mT
     x: Tensor = matrices / (torch.linalg.matrix_norm(matrices, keepdim=True) + 1e-9)
-    if has_bfloat16(x.device):
+    if is_mixed and has_bfloat16(x.device):
         x = x.bfloat16()
     for _ in range(REPEATS):
         gram = x @ x.mT
@@ -35,8 +35,9 @@ def orthogonalised(matrices: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], weight_decay: float) -> None:
+    def __init__(self, matrices: Iterable[Tensor], weight_decay: float, is_mixed: bool) -> None:
         super().__init__(matrices, {"lr": 0.0, "weight_decay": weight_decay})
+        self._is_mixed = is_mixed
 
     @torch.no_grad()
     def step(self) -> None:  # type: ignore[override]
@@ -45,18 +46,23 @@ class Muon(torch.optim.Optimizer):
         for weight in (each for each in group["params"] if each.grad is not None):
             momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
             momentum.lerp_(weight.grad, 1 - MOMENTUM)
-            alike[weight.shape].append((weight, weight.grad.lerp(momentum, MOMENTUM)))
+            direction = weight.grad.lerp(momentum, MOMENTUM).flatten(1)
+            alike[direction.shape].append((weight, direction))
         for shape, pairs in alike.items():
-            steps = orthogonalised(torch.stack([direction for _, direction in pairs]))
+            steps = orthogonalised(torch.stack([each for _, each in pairs]), self._is_mixed)
             for (weight, _), step in zip(pairs, steps, strict=True):
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
-                weight.add_(step, alpha=-group["lr"] * STEP_RMS * max(shape) ** 0.5)
+                size = group["lr"] * STEP_RMS * max(shape) ** 0.5
+                weight.add_(step.reshape(weight.shape), alpha=-size)
 
 
-def muon_and_adam(network: nn.Module, weight_decay: float) -> list[torch.optim.Optimizer]:
-    """Muon for the large matrices, and Adam for the rest."""
+def muon_and_adam(
+    network: nn.Module, weight_decay: float, is_mixed: bool
+) -> list[torch.optim.Optimizer]:
+    """Muon for the large matrices and convolutions, and Adam for the rest."""
     large: list[Tensor] = []
     rest: list[Tensor] = []
     for weight in network.parameters():
-        (large if weight.ndim == 2 and min(weight.shape) >= MIN_SIDE else rest).append(weight)
-    return [Muon(large, weight_decay), torch.optim.Adam(rest, fused=True)]
+        least = MIN_SIDE if weight.ndim == 2 else MIN_CHANNELS
+        (large if weight.ndim > 1 and min(weight.shape[:2]) >= least else rest).append(weight)
+    return [Muon(large, weight_decay, is_mixed), torch.optim.Adam(rest, fused=True)]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -25,9 +26,12 @@ FINE_TUNING_FACTOR, PLENTY_OF_JETS = 0.25, 500_000
 
 def fit_settings(kind: NetworkKind, chosen: Mapping[str, object], fine_tunes: bool) -> FitSettings:
     """The network's recipe, with the user's choices."""
-    recipe = network_class(kind).recipe
+    name: Any = chosen.get("recipe")
+    if name is not None and name not in (known := network_class(kind).recipes):
+        raise Error(f"{kind.name} has no recipe {name!r}. Choose {' or '.join(known)}.")
+    recipe = network_class(kind).recipe(name)
     rate = recipe.rate * (FINE_TUNING_FACTOR if fine_tunes else 1)
-    defaults = {"epochs": kind.epochs, "batch_size": recipe.batch_size, "rate": rate}
+    defaults = {"epochs": kind.epochs(name), "batch_size": recipe.batch_size, "rate": rate}
     return _validated(
         {**defaults, "seed": 0, "mixed_precision": True, "keeps_best": recipe.keeps_best, **chosen}
     )
@@ -41,6 +45,8 @@ def next_round_settings(earlier: Tagger, chosen: Mapping[str, object]) -> FitSet
             f"{earlier.path}: its training is complete, so it has no next round. Fine-tune it "
             "with --start, or plan a training of several rounds with --rounds."
         )
+    if "recipe" in chosen:
+        raise Error("--after goes on with the recipe of the round before. Leave --recipe out.")
     moved_on = {"round": last.round + 1, "begin": last.done(1)}
     settings = _validated({**last.model_dump(), **moved_on, **chosen})
     if settings.rounds < settings.round:
@@ -83,8 +89,8 @@ class NetworkJob:
             rows = {row: known.index(name) for row, name in enumerate(classes) if name in known}
             network.take_over(start.torch_network(), rows)
         collections = self.kind.collections(training.source.offer)
-        redraws_btags = network.recipe.smearing and "bjet" in collections
-        if redraws_btags and all("small_jet_flavour" in p.columns for p in training.source.parts):
+        redraws_btags = network.recipe(self.settings.recipe).smearing and "bjet" in collections
+        if redraws_btags and training.source.has("small_jet_flavour"):
             collections["small_jet"] = ["pt", "eta", "phi", "flavour"]
         request = Request.of(self.kind.view, collections)
         fit = Fit(

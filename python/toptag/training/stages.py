@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from toptag.training.network import NetworkJob
 
 MIN_TRAINING_JETS = 50
-ENOUGH_VALIDATION_JETS = 600_000
+ENOUGH_VALIDATION_JETS = 300_000
+# Of each class, for the tables of a round that is not the last, which the next one fits anew.
+ENOUGH_BETWEEN_ROUNDS = 30_000
 
 
 def network_splits(all_splits: bool) -> tuple[str, ...]:
@@ -165,6 +167,8 @@ class Stages:
         definition = self.definition
         bdt_examples = self.bdt_examples() if self.variant.bdt else None
         validation = self.given.select(self.given.in_split("validation")).within(self.window)
+        if job and job.settings.round < job.settings.rounds:
+            validation = validation.thinned(dict.fromkeys(self.task.classes, ENOUGH_BETWEEN_ROUNDS))
         require_calibration_jets(validation)
         if self.variant.bdt:
             with needs_root("Training a BDT"):

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from toptag._base import Error, PendingOutput
-from toptag.arguments import PathLike, thread_count
+from toptag.arguments import PathLike, RecipeName, thread_count
 from toptag.extensions import require_torch
 from toptag.jets.pool import JetSources
 from toptag.taggers.tagger import Tagger, load
@@ -23,6 +23,7 @@ def train(
     after: PathLike | None = None,
     all_splits: bool = False,
     max_jets: int | None = None,
+    recipe: RecipeName | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
     rate: float | None = None,
@@ -38,16 +39,17 @@ def train(
     tagger's network is fine-tuned, and kept as it was unless that gains. With `all_splits`, a lone
     network learns from all but the validation split, which leaves nothing of these files to test
     or stack on. `max_jets` caps the jets that each stage learns from. `epochs`, `batch_size` and
-    `rate` default to the network's recipe. A network's training that was killed resumes when the
-    call is repeated.
+    `rate` default to those of the `recipe`: "paper" for the paper's networks, unless you ask for
+    "budget", which suits a CPU. A network's training that was killed resumes when the call is
+    repeated.
 
     `rounds` plans a lone network's training in so many calls, each on jet files of its own. Each
     later call goes on `after` the tagger of the one before, and takes over that one's settings.
     """
     variant = variant_named(name)
     thread_count(threads)
-    recipe = {"epochs": epochs, "batch_size": batch_size, "rate": rate, "rounds": rounds}
-    recipe = {key: value for key, value in recipe.items() if value is not None}
+    plan = {"recipe": recipe, "epochs": epochs, "batch_size": batch_size, "rate": rate}
+    chosen = {key: value for key, value in {**plan, "rounds": rounds}.items() if value is not None}
     source = None if network is None else load(network)
     if source and not (
         variant.bdt and variant.network and source.variant.network == variant.network
@@ -62,8 +64,8 @@ def train(
     if start and after:
         raise Error("--after goes on from that tagger's own weights. Leave --start out.")
     if source or not variant.network:
-        if recipe or start:
-            option = "--" + next(iter(recipe), "start").replace("_", "-")
+        if chosen or start:
+            option = "--" + next(iter(chosen), "start").replace("_", "-")
             raise Error(f"{option} has no effect, since no network is trained here. Leave it out.")
         with PendingOutput(output) as folder:
             Stages.of(variant, jets, source, max_jets).build(folder, None, threads)
@@ -82,12 +84,12 @@ def train(
     from toptag.training.ranks import join_ranks
 
     rest = {"seed": seed, "mixed_precision": mixed_precision}
-    recipe |= {key: value for key, value in rest.items() if value is not None}
+    chosen |= {key: value for key, value in rest.items() if value is not None}
     kind = (origin and origin.network_kind) or variant.network
     if after and origin:
-        settings = next_round_settings(origin, recipe)
+        settings = next_round_settings(origin, chosen)
     else:
-        settings = fit_settings(kind, recipe, bool(origin))
+        settings = fit_settings(kind, chosen, bool(origin))
     with join_ranks(device) as ranks:
         cores = thread_count(threads, processes=ranks.local_size)
         checkpoint = Path(f"{Path(output).absolute()}.checkpoint")
