@@ -14,6 +14,7 @@ SUITES = (
     "dataframe",
     "bdt",
     "networks",
+    "gpu",
     "tagging",
     "scale",
     "streaming",

@@ -25,6 +25,7 @@ from toptag.formats.offers import BTAGS, KINDS
 from toptag.jets.batches import Request
 from toptag.nn.hardware import mixed_precision
 from toptag.nn.inference import TorchRunner
+from toptag.nn.kinds import NetworkKind
 from toptag.nn.lorentznet import LorentzNet
 from toptag.nn.network import Network, build
 from toptag.nn.storage import save_network
@@ -63,26 +64,36 @@ def as_tagger(network: Network) -> toptag.Tagger:
 def worker(network: Network, form: str, task: str, batch_size: int) -> Callable[[JetBatch], object]:
     if form == "toptag-core":
         return as_tagger(network).scorer.probabilities
-    if form != "plain" and task == "inference":
+    is_plain, device = form.startswith("plain"), network.device
+    if not is_plain and task == "inference":
         scorer = TorchRunner(network)
         return lambda jets: scorer.probabilities(jets, torch.get_num_threads())
-    model = (plain_twin(network) if form == "plain" else network).train(task == "training")
+    model = (plain_twin(network) if is_plain else network).train(task == "training")
     optimiser = torch.optim.AdamW(model.parameters(), foreach=True)
 
     def work(jets: JetBatch) -> None:
         for rows in np.arange(len(jets)).reshape(-1, batch_size):
             with (
                 torch.inference_mode(task == "inference"),
-                mixed_precision(torch.device("cpu"), form == "toptag"),
+                mixed_precision(device, form in ("toptag", "plain-bf16")),
             ):
-                logits = model(*network.inputs(jets.take(rows)))
+                logits = model(*(each.to(device) for each in network.inputs(jets.take(rows))))
             if task == "training":
                 optimiser.zero_grad()
-                loss = torch.nn.functional.cross_entropy(logits.float(), torch.from_numpy(rows % 2))
-                torch.autograd.backward(loss)
+                labels = torch.arange(batch_size, device=device) % 2
+                torch.autograd.backward(torch.nn.functional.cross_entropy(logits.float(), labels))
                 optimiser.step()
+        logits.cpu()  # Waits for a GPU.
 
     return work
+
+
+def mixed_jets(kind: NetworkKind, count: int) -> JetBatch:
+    """Half top and half QCD."""
+    request = Request.of(kind.view, kind.collections(frozenset([BTAGS, KINDS])))
+    jets = samples.jets("top")[: count // 2].batch(request)
+    jets.extend(samples.jets("qcd")[: count // 2].batch(request))
+    return jets.take(np.random.default_rng(0).permutation(count))
 
 
 def main(name: str, form: str, task: str, batch: str) -> None:
@@ -91,10 +102,7 @@ def main(name: str, form: str, task: str, batch: str) -> None:
     kind, batch_size = (trained.variant if trained else VARIANTS[name]).network, int(batch)
     assert kind
     count = JETS.get((kind.name, task), 2048)
-    request = Request.of(kind.view, kind.collections(frozenset([BTAGS, KINDS])))
-    jets = samples.jets("top")[: count // 2].batch(request)
-    jets.extend(samples.jets("qcd")[: count // 2].batch(request))
-    jets = jets.take(np.random.default_rng(0).permutation(count))
+    jets = mixed_jets(kind, count)
     work: Callable[[JetBatch], object]
     if trained and form == "toptag-core":
         work = trained.scorer.probabilities

@@ -9,7 +9,6 @@ from filelock import FileLock
 from hypothesis import settings
 
 import toptag
-from tests.reference.lhe_writer import write_lhe
 from tests.support import SHARED, WINDOW
 from toptag.simulation.detector import stock_card
 
@@ -52,6 +51,10 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def store(tmp_path_factory):
+    """With a folder that is kept, a build that cannot simulate can run the GPU's tests."""
+    if kept := os.environ.get("TOPTAG_TEST_SAMPLES"):
+        Path(kept).mkdir(parents=True, exist_ok=True)
+        return Path(kept).absolute()
     base = tmp_path_factory.getbasetemp()
     folder = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "store"
     folder.mkdir(exist_ok=True)
@@ -175,6 +178,8 @@ def versatile(tracked_jets, store):
 @pytest.fixture(scope="session")
 def lhe_file(store):
     """Hadronic ttbar with uneven weights, gzipped."""
+    from tests.reference.lhe_writer import write_lhe
+
     return once(store / "ttbar.lhe.gz", lambda output: write_lhe(output, 120))
 
 

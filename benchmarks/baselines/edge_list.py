@@ -27,10 +27,10 @@ class EdgeListLorentzNet(nn.Module):
     def forward(self, momenta: Tensor, charges: Tensor, mask: Tensor) -> Tensor:
         dtype = self.layers.embedding.weight.dtype
         count = len(mask)
-        beams = torch.tensor([[math.sqrt(2), 0, 0, z] for z in (1, -1)], dtype=dtype)
+        beams = momenta.new_tensor([[math.sqrt(2), 0, 0, z] for z in (1, -1)], dtype=dtype)
         mask = torch.cat([mask, mask.new_ones(count, 2)], 1)
         x = torch.cat([momenta.to(dtype), beams.expand(count, 2, 4)], 1)[mask]
-        scalars = torch.zeros(*mask.shape, 2, dtype=dtype)
+        scalars = x.new_zeros(*mask.shape, 2)
         scalars[:, :-2, 0] = psi(charges.to(dtype))
         scalars[:, -2:, 1] = math.log(2)
         scalars = scalars[mask]

@@ -11,7 +11,7 @@ from benchmarks.baselines.edge_list import EdgeListLorentzNet
 from tests.support import views
 from toptag.nn.hardware import has_bfloat16, mixed_precision, torch_threads
 from toptag.nn.network import build
-from toptag.nn.pairs import TensorPairs
+from toptag.nn.tiled_pairs import TiledPairs
 from toptag.taggers.variants import VARIANTS
 
 CPU = torch.device("cpu")
@@ -48,7 +48,7 @@ def settled(inputs):
 def by_tensors(network, momenta, charges, mask):
     """The way that a GPU takes."""
     graph = network.graph(momenta, charges, mask)
-    return network.logits(dataclasses.replace(graph, pairs=TensorPairs.of(mask.sum(1) + 2)))
+    return network.logits(dataclasses.replace(graph, pairs=TiledPairs(mask.sum(1) + 2)))
 
 
 def gradients(model, logits):

@@ -59,6 +59,18 @@ def full_precision() -> Iterator[None]:
 
 
 @contextmanager
+def repeatable_convolutions() -> Iterator[None]:
+    """By default, cuDNN may add in any order, and a resumed training would end elsewhere."""
+    cudnn = torch.backends.cudnn
+    before = cudnn.deterministic, cudnn.benchmark
+    cudnn.deterministic, cudnn.benchmark = True, False
+    try:
+        yield
+    finally:
+        cudnn.deterministic, cudnn.benchmark = before
+
+
+@contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     before = torch.get_num_threads()
     torch.set_num_threads(count)

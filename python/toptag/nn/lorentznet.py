@@ -24,12 +24,12 @@ from toptag.nn.pairs import (
     FusedPairs,
     MessageLayers,
     Pairs,
-    TensorPairs,
     compress,
     padded,
     weight_rows,
 )
 from toptag.nn.recipes import Recipe, of_the_paper
+from toptag.nn.tiled_pairs import TiledPairs
 
 BLOCKS = 6
 STEP_SIZE = 0.005
@@ -183,7 +183,7 @@ class LorentzNet(Network):
         if sizes.device.type == "cpu":
             pairs = FusedPairs(sizes, mixed=torch.is_autocast_enabled("cpu"))
         else:
-            pairs = TensorPairs.of(sizes)
+            pairs = TiledPairs(sizes)
         return Graph(x[mask], scalars[mask], members, pairs)
 
     def logits(self, graph: Graph) -> Tensor:

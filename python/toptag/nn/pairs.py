@@ -1,6 +1,6 @@
 """LorentzNet's work on the pairs of nodes within each jet.
 
-Nodes of all jets lie end to end. `FusedPairs` does the work in C++ on a CPU, and `TensorPairs` in
+Nodes of all jets lie end to end. `FusedPairs` does the work in C++ on a CPU, and `TiledPairs` in
 Torch operations on any device. Each keeps values of pairs in a layout of its own.
 """
 
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from toptag._base import MAX_DISPLACEMENT, PAIR_STRIDE, PAIR_WIDTH, PairBatch
+from toptag._base import PAIR_STRIDE, PAIR_WIDTH, PairBatch
 
 
 @dataclass(frozen=True)
@@ -44,60 +44,10 @@ class Pairs(Protocol):
         """
 
 
-def minkowski(a: Tensor, b: Tensor) -> Tensor:
-    product = a * b
-    return product[..., 0] - product[..., 1:].sum(-1)
-
-
 def compress(values: Tensor) -> Tensor:
     """LorentzNet's psi, written so that its slope at 0 is 1."""
     sign = 1 - 2 * (values < 0).to(values.dtype)
     return sign * torch.log(1 + sign * values)
-
-
-@dataclass(frozen=True)
-class TensorPairs:
-    partners: Tensor
-    """(nodes, K): the other nodes of each node's jet, and any node as padding."""
-    linked: Tensor
-    """(nodes, K): false for padding."""
-
-    @classmethod
-    def of(cls, sizes: Tensor) -> "TensorPairs":
-        jet = torch.repeat_interleave(sizes)
-        start = (sizes.cumsum(0) - sizes)[jet, None]
-        partners = start + torch.arange(int(sizes.max()) - 1, device=sizes.device)
-        partners = partners + (partners >= torch.arange(len(jet), device=sizes.device)[:, None])
-        linked = partners < start + sizes[jet, None]
-        return cls(torch.where(linked, partners, start), linked)
-
-    def invariants(self, x: Tensor) -> tuple[Tensor, Tensor]:
-        own, other = x[:, None], x[self.partners]
-        raw = torch.stack([minkowski(own - other, own - other), minkowski(own, other)], -1)
-        psi = compress(raw) * self.linked[..., None]
-        return psi, psi.sum(1)
-
-    def exchange(
-        self,
-        x: Tensor,
-        own: Tensor,
-        other: Tensor,
-        psi: Tensor,
-        slopes: Tensor,
-        layers: MessageLayers,
-    ) -> tuple[Tensor, Tensor | None]:
-        hidden = (
-            own[:, None] + functional.embedding(self.partners, other) + psi.to(own.dtype) @ slopes
-        )
-        ungated = layers.message(hidden.relu()).relu()
-        gated = ungated * (layers.gate(ungated).sigmoid() * self.linked[..., None])
-        if layers.shift is None:
-            return gated.sum(1), None
-        shifts = layers.shift[1](layers.shift[0](gated).relu()).to(x.dtype) * self.linked[..., None]
-        steps = ((x[:, None] - x[self.partners]) * shifts).clamp(
-            -MAX_DISPLACEMENT, MAX_DISPLACEMENT
-        )
-        return gated.sum(1), steps.sum(1) / self.linked.sum(1, keepdim=True).clamp(min=1)
 
 
 class _Kernel(torch.autograd.Function):

@@ -19,7 +19,7 @@ from toptag.arrays import Floats, Indices
 from toptag.formats.manifest import Epoch, FitSettings, best_epoch
 from toptag.formats.offers import EVERYTHING, KINDS, cases_within, withholding
 from toptag.jets.batches import Block
-from toptag.nn.hardware import mixed_precision, torch_threads
+from toptag.nn.hardware import mixed_precision, repeatable_convolutions, torch_threads
 from toptag.nn.inference import TorchRunner
 from toptag.nn.network import Network
 from toptag.progress import Bar, progress_bar
@@ -85,6 +85,7 @@ class Fit:
             state.take_over(self.handover)
         with (
             torch_threads(self.threads),
+            repeatable_convolutions(),
             torch.random.fork_rng(devices=[device] if device.type == "cuda" else []),
             progress_bar("Training", self.steps, shown=self.ranks.rank == 0) as bar,
         ):
@@ -213,13 +214,6 @@ class Fit:
             logits = network(*inputs)
         losses = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none")
         loss = losses @ shares
-        if state.errors:
-            errors = torch.zeros(len(batch.places), device=device)
-            errors[self.ranks.rank :: self.ranks.size] = -torch.expm1(-losses.detach())
-            latest = state.errors["latest"].numpy()
-            latest[batch.places] = remembered(
-                latest[batch.places], self.ranks.total(errors).cpu().numpy()
-            )
         network.zero_grad()
         torch.autograd.backward(loss)
         if self.ranks.size > 1:
@@ -229,6 +223,13 @@ class Fit:
         for optimiser in state.optimisers:
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()
+        if state.errors:  # Last, since it waits for a GPU.
+            errors = torch.zeros(len(batch.places), device=device)
+            errors[self.ranks.rank :: self.ranks.size] = -torch.expm1(-losses.detach())
+            latest = state.errors["latest"].numpy()
+            latest[batch.places] = remembered(
+                latest[batch.places], self.ranks.total(errors).cpu().numpy()
+            )
         return self.ranks.total(loss.detach())
 
     def _sum_gradients(self, network: Network) -> None:

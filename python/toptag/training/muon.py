@@ -44,16 +44,19 @@ class Muon(torch.optim.Optimizer):
         [group] = self.param_groups
         alike = defaultdict(list)
         for weight in (each for each in group["params"] if each.grad is not None):
-            momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-            momentum.lerp_(weight.grad, 1 - MOMENTUM)
-            direction = weight.grad.lerp(momentum, MOMENTUM).flatten(1)
-            alike[direction.shape].append((weight, direction))
-        for shape, pairs in alike.items():
-            steps = orthogonalised(torch.stack([each for _, each in pairs]), self._is_mixed)
-            for (weight, _), step in zip(pairs, steps, strict=True):
-                weight.mul_(1 - group["lr"] * group["weight_decay"])
-                size = group["lr"] * STEP_RMS * max(shape) ** 0.5
-                weight.add_(step.reshape(weight.shape), alpha=-size)
+            if not self.state[weight]:
+                self.state[weight]["momentum"] = torch.zeros_like(weight)
+            alike[weight.shape].append(weight)
+        # A GPU takes longer to start each of these operations than to do it.
+        for weights in alike.values():
+            gradients = [weight.grad for weight in weights]
+            momenta = [self.state[weight]["momentum"] for weight in weights]
+            torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
+            directions = torch.stack(torch._foreach_lerp(gradients, momenta, MOMENTUM))
+            steps = orthogonalised(directions.flatten(2), self._is_mixed)
+            size = group["lr"] * STEP_RMS * max(steps.shape[1:]) ** 0.5
+            torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+            torch._foreach_add_(weights, steps.reshape(directions.shape).unbind(), alpha=-size)
 
 
 def muon_and_adam(
