@@ -118,7 +118,7 @@ def test_the_digest_ignores_comments_alone(tmp_path):
         ("zprime", {"mass": 2}, "in GeV"),
         ("zprime", {"flat": True}, "--flat suits only"),
         ("qcd", {"flat": True, "hard_range": "paper"}, "--flat needs the wide"),
-        ("qcd", {"hard_range": "narrow"}, "Choose wide or paper"),
+        ("qcd", {"hard_range": "narrow"}, "Choose wide, paper or window"),
     ],
 )
 def test_options_that_do_not_fit_are_refused(tmp_path, process, options, message):
