@@ -15,7 +15,7 @@ file(GLOB tested ${cpp}/src/delphes/*.cpp ${cpp}/src/jets/*.cpp ${cpp}/src/kinem
 list(FILTER tested EXCLUDE REGEX "/(data_source|event_loop).cpp")
 foreach(file base/input_files base/input_name base/patterns base/progress base/remote
     formats/jet_definition inputs/cluster_tree inputs/clusters inputs/constituent_inputs
-    inputs/track_inputs inputs/trajectory
+    inputs/image_frame inputs/track_inputs inputs/trajectory
     inputs/network_inputs scoring/forest simd/dispatch tagger/bdt)
   list(APPEND tested ${cpp}/src/${file}.cpp)
 endforeach()
