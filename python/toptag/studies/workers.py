@@ -21,6 +21,7 @@ from toptag.studies.batch_options import NO_DASHBOARD, batch_cluster
 from toptag.studies.batch_systems import HTCondor, Slurm
 from toptag.studies.card import Cluster
 from toptag.studies.steps import Step
+from toptag.studies.tls_errors import separate_tls_errors
 
 SUBMIT_COMMANDS = {"slurm": Slurm.submit_command, "htcondor": HTCondor.submit_command}
 # A terminal sends Ctrl-C to the workers too, and each would print its tracebacks.
@@ -67,6 +68,7 @@ class Workers:
     @cached_property
     def _client(self) -> Any:
         settings, keep = self._settings, self._resources.enter_context
+        keep(separate_tls_errors())
         target: Any = settings.address
         if settings.kind == "local":
             target = keep(
