@@ -17,6 +17,7 @@ from toptag.cli.terminal import show
 from toptag.jets.pool import Pool
 from toptag.report.table import Table
 from toptag.training.examples import Examples
+from toptag.training.fine_tuning import logits_of, shifted_losses
 from toptag.training.task import Task
 
 # CPU seconds of the largest set for each hard range, and the shares of it that are trained on.
@@ -35,9 +36,8 @@ def both_classes(role: str, hard_range: str, seconds: float, folder: Path) -> li
 
 
 def loss_of(tagger: toptag.Tagger, validation: Examples) -> float:
-    top = tagger.network_scores(validation.pool, threads=1)[:, 0].astype(np.float64)
-    right = np.where(validation.targets > 0, top, 1 - top)
-    return float(np.average(-np.log(right.clip(1e-7)), weights=validation.weights))
+    losses = shifted_losses(logits_of(tagger, validation, threads=1), validation)
+    return float(np.average(losses, weights=validation.weights))
 
 
 def main() -> None:

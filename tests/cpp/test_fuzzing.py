@@ -11,6 +11,7 @@ import uproot
 from tests.reference.skims import read_columns, records, skim
 
 EFFORT = int(os.environ.get("TOPTAG_FUZZ", "1"))
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,11 @@ def blocks(page):
 
 
 @pytest.mark.parametrize(
-    "pages", [["README.md"], ["docs/tutorial.md", "docs/arrays.md", "docs/cpp.md"]]
+    "pages",
+    [
+        ["README.md"],
+        pytest.param(["docs/tutorial.md", "docs/arrays.md", "docs/cpp.md"], marks=pytest.mark.slow),
+    ],
 )
 def test_the_examples_run(events, stock_events, tmp_path, pages):
     for name, path in {

@@ -36,6 +36,7 @@ def finished(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_smoke_study(finished):
     text = (finished / "results.json").read_text()
     results = json.loads(text)
@@ -108,6 +109,7 @@ def test_ctrl_c_in_a_terminal_ends_the_workers_quietly(tmp_path):
     assert not (tmp_path / "out" / "results.json").exists()
 
 
+@pytest.mark.slow
 def test_changing_one_tagger_redoes_only_that(finished, tmp_path):
     (tmp_path / "card.toml").write_text(SMOKE.read_text().replace("epochs = 2", "epochs = 1"))
     left = [

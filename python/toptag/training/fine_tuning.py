@@ -23,7 +23,7 @@ EFFICIENCIES, ENOUGH_SURVIVORS = (0.5, 0.7, 0.8, 0.9, 0.95), 25
 LARGEST_LOG_RATIO = 16
 
 
-def _logits(tagger: Tagger, examples: Examples, threads: int | None) -> Floats:
+def logits_of(tagger: Tagger, examples: Examples, threads: int | None) -> Floats:
     """Of the examples' classes, over the background's."""
     pool = examples.pool
     ratios = tagger.log_ratios(pool, pool.offer, threads).astype(np.float64)
@@ -31,7 +31,7 @@ def _logits(tagger: Tagger, examples: Examples, threads: int | None) -> Floats:
     return np.pad(ratios[:, columns], ((0, 0), (1, 0))).clip(max=LARGEST_LOG_RATIO)
 
 
-def _losses(logits: Floats, examples: Examples) -> Floats:
+def shifted_losses(logits: Floats, examples: Examples) -> Floats:
     """After the best shift of each class, which calibration would make anyway."""
     rows, shares = np.arange(len(logits)), examples.weights / examples.weights.sum()
 
@@ -44,10 +44,10 @@ def _losses(logits: Floats, examples: Examples) -> Floats:
 
 def compare(start: Tagger, tuned: Tagger, examples: Examples, threads: int | None) -> FineTuning:
     logits, keys = (
-        [_logits(each, examples, threads) for each in (start, tuned)],
+        [logits_of(each, examples, threads) for each in (start, tuned)],
         examples.pool["key"],
     )
-    before, after = (_losses(each, examples) for each in logits)
+    before, after = (shifted_losses(each, examples) for each in logits)
     events = np.unique(keys, return_inverse=True)[1]
     total, gains = examples.weights @ before, examples.weights * (before - after)
     gain = gains.sum() / total
