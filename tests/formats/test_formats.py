@@ -18,7 +18,7 @@ from tests.support import flat, friend
 
 
 @pytest.fixture(
-    scope="module", params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda p: p.name
+    scope="module", params=sorted(Path(__file__).parent.glob("format_*.xz")), ids=lambda p: p.name
 )
 def stored(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("stored")
