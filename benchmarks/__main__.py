@@ -14,6 +14,7 @@ SUITES = (
     "dataframe",
     "bdt",
     "networks",
+    "avx2",
     "gpu",
     "tagging",
     "scale",

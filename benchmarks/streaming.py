@@ -1,9 +1,11 @@
 """A training on 20 million jets: its memory, and whether reading keeps up with the network.
 
-The jets are copies of real ones, each turned about the beam. They take 17 GB while this runs,
-which is about an hour.
+swift itself would take three hours over so many, so there its layers are left out. That shows what
+the rest of a training costs. The jets are copies of real ones, each turned about the beam. They take
+17 GB while this runs, which is about an hour.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,8 +20,9 @@ from toptag.jets.saving import write_columns
 from toptag.report.table import Table
 
 JETS_IN_A_FILE = 20_000
-# Nine tenths of the jets are trained on. The first training fits in memory, and reads them once.
-FILES_AND_EPOCHS = ((4, 10), (1120, 1))
+PROGRAMS = {"swift": "toptag", "without its layers": "benchmarks.streaming_run"}
+# By number of files, of whose jets nine tenths are trained on. The fewer already fill five buffers.
+RUNS = {28: list(PROGRAMS), 1120: ["without its layers"]}
 
 
 def write_copies(label: str, count: int, folder: Path) -> None:
@@ -49,25 +52,22 @@ def write_copies(label: str, count: int, folder: Path) -> None:
         write_columns(path, [columns | changed], no_tops, lambda: record)
 
 
+def row(name: str, folder: Path) -> list[str]:
+    output = folder / name
+    job = ["train", "swift", str(folder / "*.root"), "--all-splits", "--epochs=1"]
+    run = run_command([sys.executable, "-m", PROGRAMS[name], *job, "-o", output])
+    jets = sum(toptag.load(output).manifest.provenance["network"].values())
+    figures = (jets, run.seconds, jets / run.seconds, run.megabytes)
+    return [name, *(f"{figure:,.0f}" for figure in figures)]
+
+
 def main() -> None:
     rows = []
-    for files, epochs in FILES_AND_EPOCHS:
+    samples.FOLDER.mkdir(parents=True, exist_ok=True)
+    for files, names in RUNS.items():
         with tempfile.TemporaryDirectory(dir=samples.FOLDER) as scratch:
-            folder = Path(scratch)
             for label in ("top", "qcd"):
-                write_copies(label, files // 2, folder)
-            options = ["--all-splits", "--epochs", str(epochs), "-o", str(folder / "tagger")]
-            run = run_command(["toptag", "train", "swift", folder / "*.root", *options])
-            jets = sum(toptag.load(folder / "tagger").manifest.provenance["network"].values())
-        rate = jets * epochs / run.seconds
-        rows.append(
-            [
-                f"{jets:,}",
-                str(epochs),
-                f"{run.seconds:,.0f}",
-                f"{rate:,.0f}",
-                f"{run.megabytes:,.0f}",
-            ]
-        )
-    header = ["jets", "epochs", "seconds", "draws a second", "peak MB"]
-    show(Table("toptag train swift, on one core", header, rows))
+                write_copies(label, files // 2, Path(scratch))
+            rows += [row(name, Path(scratch)) for name in names]
+    header = ["", "jets", "seconds", "jets a second", "peak MB"]
+    show(Table("One epoch of toptag train swift, on one core", header, rows))

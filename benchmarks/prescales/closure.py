@@ -27,8 +27,7 @@ PhaseSpace:bias2SelectionPow = 4
 """
 # Herwig's wide run is unweighted, in these slices of the hard pT, each with so many events.
 SLICES = {
-    (200, 265): 30_000,
-    (265, 350): 30_000,
+    (265, 350): 40_000,
     (350, 450): 20_000,
     (450, 550): 10_000,
     (550, 1500): 10_000,

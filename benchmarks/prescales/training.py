@@ -13,6 +13,7 @@ import toptag
 from benchmarks import samples
 from benchmarks.prescales.shards import Shards, study_sample
 from toptag._base import SPLITS
+from toptag.arrays import Floats
 from toptag.cli.terminal import show
 from toptag.jets.pool import Pool
 from toptag.report.table import Table
@@ -26,6 +27,7 @@ SHARES = (0.25, 0.5, 1)
 VALIDATION_SECONDS = 240
 SEEDS = range(3)
 SHARD_EVENTS = 3000
+REDRAWS = 1000
 
 
 def both_classes(role: str, hard_range: str, seconds: float, folder: Path) -> list[Shards]:
@@ -40,8 +42,29 @@ def loss_of(tagger: toptag.Tagger, validation: Examples) -> float:
     return float(np.average(losses, weights=validation.weights))
 
 
+def gain(old: Floats, new: Floats) -> float:
+    """From rows of seconds and loss: how far apart two lines of one slope lie, in logarithms."""
+    old, new = np.log(old), np.log(new)
+    centred = np.concatenate([curve - curve.mean(axis=0) for curve in (old, new)])
+    slope = np.polyfit(centred[:, 0], centred[:, 1], 1)[0]
+    later, higher = old.mean(axis=0) - new.mean(axis=0)
+    return float(np.exp(later - higher / slope))
+
+
+def gain_note(curves: list[Floats]) -> str:
+    """From rows of seconds, loss and its error."""
+    random = np.random.default_rng(0)
+
+    def redrawn(curve: Floats) -> Floats:
+        return np.column_stack([curve[:, 0], random.normal(curve[:, 1], curve[:, 2])])
+
+    low, high = np.quantile([gain(*map(redrawn, curves)) for _ in range(REDRAWS)], [0.16, 0.84])
+    found = gain(*(curve[:, :2] for curve in curves))
+    return f"For the same loss, the time falls by a factor of {found:.1f} ({low:.1f}-{high:.1f})."
+
+
 def main() -> None:
-    rows, curves = [], {}
+    rows, curves = [], []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         fresh = both_classes("test", "wide", VALIDATION_SECONDS, folder)
@@ -69,16 +92,10 @@ def main() -> None:
                         f"{mean:.4f} ± {error:.4f}",
                     ]
                 )
-                points.append((spent, mean))
-            curves[hard_range] = np.log(points)
-    # Two lines of one slope, in the logarithms of the loss and the time.
-    old, new = curves.values()
-    centred = np.concatenate([curve - curve.mean(axis=0) for curve in (old, new)])
-    slope = np.polyfit(*centred.T, 1)[0]  # type: ignore[call-overload]
-    later, higher = old.mean(axis=0) - new.mean(axis=0)
-    note = f"For the same loss, the time falls by a factor of {np.exp(later - higher / slope):.1f}."
+                points.append((spent, mean, error))
+            curves.append(np.array(points))
     header = ["", "CPU seconds", "top / QCD jets", "validation loss"]
-    show(Table("swift on leading jets of 550-650 GeV", header, rows, note))
+    show(Table("swift on leading jets of 550-650 GeV", header, rows, gain_note(curves)))
 
 
 if __name__ == "__main__":

@@ -63,31 +63,60 @@ struct Shape {
   bool sparse = false;  ///< The left operand has many zeros, and a vector can be read past its end.
 };
 
-/// Calls `add` with each term. Of a sparse operand, it skips those that are zero in all `rows` rows
-/// from `left` on: after a ReLU, 40% of them in an untrained LorentzNet and 65% in a trained one.
-template <Shape shape, int rows, class T, class Add>
-[[gnu::always_inline]] inline void for_each_term(const T* left, Add add) {
-  if constexpr (shape.sparse) {
-    static_assert(shape.left_term_step == 1 && shape.terms < 128);
-    unsigned __int128 terms = 0;
-#pragma GCC unroll 64
-    for (int term = 0; term < shape.terms; term += lanes<T>) {
-      Bits<T> any{};
-#pragma GCC unroll 8
-      for (int row = 0; row < rows; ++row)
-        any |= Bits<T>(load(left + row * shape.left_row_step + term));
-      terms |= decltype(terms){nonzero_lanes<T>(any)} << term;
+/// For each byte, the places of its set bits, a byte each.
+inline constexpr struct SetBits {
+  std::uint64_t places[256]{};
+  constexpr SetBits() {
+    for (int byte = 0; byte < 256; ++byte) {
+      for (int bit = 7; bit >= 0; --bit) {
+        if (byte >> bit & 1) places[byte] = places[byte] << 8 | bit;
+      }
     }
-    for (terms &= (decltype(terms){1} << shape.terms) - 1; terms; terms &= terms - 1) {
-      // Without a branch, which could not be predicted.
-      const std::uint64_t low = terms, in_high = low == 0;
-      add(64 * in_high + __builtin_ctzll(low | (-in_high & std::uint64_t(terms >> 64))));
-    }
-  } else {
-#pragma GCC unroll 2
-    for (int term = 0; term < shape.terms; ++term) add(term);
   }
-}
+} set_bits;
+
+/// The terms to add for `rows` rows from `left` on. Of a sparse operand, those that are zero in all
+/// of them are left out: after a ReLU, 40% in an untrained LorentzNet and 65% in a trained one.
+template <Shape shape, int rows>
+struct Terms {
+  template <class T>
+  [[gnu::always_inline]] void find(const T* left) {
+    if constexpr (shape.sparse) {
+      static_assert(shape.left_term_step == 1 && shape.terms < 240);
+      int so_far = 0;
+#pragma GCC unroll 64
+      for (int first = 0; first < shape.terms; first += lanes<T>) {
+        Bits<T> any{};
+#pragma GCC unroll 8
+        for (int row = 0; row < rows; ++row)
+          any |= Bits<T>(load(left + row * shape.left_row_step + first));
+        unsigned bits = nonzero_lanes<T>(any);
+        if (shape.terms - first < lanes<T>) bits &= (1u << (shape.terms - first)) - 1;
+#pragma GCC unroll 2
+        for (int lane = 0; lane < lanes<T>; lane += 8, bits >>= 8) {
+          const std::uint64_t found =
+              set_bits.places[bits & 255] + (first + lane) * 0x0101010101010101ull;
+          __builtin_memcpy(places + so_far, &found, sizeof found);
+          so_far += __builtin_popcount(bits & 255);
+        }
+      }
+      count = so_far;
+    }
+  }
+
+  template <class Add>
+  [[gnu::always_inline]] void for_each(Add add) const {
+    if constexpr (shape.sparse) {
+      for (int i = 0; i < count; ++i) add(places[i]);
+    } else {
+#pragma GCC unroll 2
+      for (int term = 0; term < shape.terms; ++term) add(term);
+    }
+  }
+
+  std::uint8_t places[shape.terms + 16];
+  int count;
+};
 
 /// result = finish(start + left * right), where row r of `start` lies at r * start_step.
 template <class Precision, Shape shape, class T, class Finish>
@@ -104,6 +133,10 @@ template <class Precision, Shape shape, class T, class Finish>
   static_assert(!halves || (shape.columns % lanes<T> == half && across == vectors));
   constexpr int end = vectors * lanes<T>;
   const auto lane = lane_numbers<T>();
+  Terms<shape, down> terms[shape.rows / down];
+  for (int row = 0; row < shape.rows; row += down) {
+    terms[row / down].find(left + row * shape.left_row_step);
+  }
 
   for (int column = 0; column < end; column += across * lanes<T>) {
     for (int row = 0; row < shape.rows; row += down) {
@@ -119,7 +152,7 @@ template <class Precision, Shape shape, class T, class Finish>
         ends[i] = lane < half ? load(upper) : load(upper + start_step - half);
       }
       const T* rows = left + row * shape.left_row_step;
-      for_each_term<shape, down>(rows, [&](std::size_t term) {
+      terms[row / down].for_each([&](std::size_t term) {
         const auto factor = [&](int i) {
           return broadcast(rows[i * shape.left_row_step + term * shape.left_term_step]);
         };

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <cstdint>
-#ifdef __AVX512F__
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 
@@ -106,6 +106,9 @@ inline unsigned nonzero_lanes(Bits<T> value) {
   const auto words = __m512i(value);
   return sizeof(T) == 4 ? _mm512_test_epi32_mask(words, words)
                         : _mm512_test_epi64_mask(words, words);
+#elif defined(__AVX2__)
+  const Bits<T> any = value != 0;
+  return sizeof(T) == 4 ? _mm256_movemask_ps(__m256(any)) : _mm256_movemask_pd(__m256d(any));
 #else
   unsigned bits = 0;
   for (int lane = 0; lane < lanes<T>; ++lane) bits |= unsigned{value[lane] != 0} << lane;
