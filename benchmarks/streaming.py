@@ -1,8 +1,8 @@
 """A training on 20 million jets: its memory, and whether reading keeps up with the network.
 
 swift itself would take three hours over so many, so there its layers are left out. That shows what
-the rest of a training costs. The jets are copies of real ones, each turned about the beam. They take
-17 GB while this runs, which is about an hour.
+the rest of a training costs. The jets are copies of real ones, each turned about the beam. They
+take 17 GB while this runs, which is about an hour.
 """
 
 import sys

@@ -48,7 +48,7 @@ def _qcd_flavours(pool: Pool) -> dict[str, Mask]:
         return {"QCD": pool.background}
     flavours = ak.concatenate([part["small_jet_flavour"] for part in pool.parts])
     bottom, charm = (np.asarray(ak.any(flavours == each, axis=1)) for each in (BOTTOM, CHARM))
-    masks = {"QCD": True, "QCD with b": bottom, "QCD with c, no b": charm & ~bottom}
+    masks = {"QCD": pool.background, "QCD with b": bottom, "QCD with c, no b": charm & ~bottom}
     if bottom.any() or charm.any():
         masks["QCD with neither"] = ~bottom & ~charm
     return {name: pool.background & mask for name, mask in masks.items()}

@@ -119,7 +119,7 @@ class _Conversion:
         self.flow = Counter(dict.fromkeys(COUNTED, 0))
         self.keys: list[Keys] = [np.empty(0, np.uint64)]
 
-    def blocks(self, threads: int, bar: Bar) -> Generator[Columns, None, None]:
+    def blocks(self, threads: int, bar: Bar) -> Generator[Columns]:
         layout = None
         for index, columns in _built_blocks(self.files, threads, bar):
             self.names = list(columns)

@@ -8,7 +8,6 @@ Clopper-Pearson interval, and for the ratio of two such shares their melded inte
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from toptag.metrics.estimate import TAIL, Estimate
 from toptag.metrics.rates import WeightedScores
 
 REPLICAS = 400
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def _draw(samples: Sequence[WeightedScores], random: np.random.Generator) -> lis
     return [Replica(each.resampled(weights), unseen) for each in samples]
 
 
-def log_shares(
+def log_shares[Key](
     groups: Groups, measure: Callable[[Replicas], Mapping[Key, tuple[float, float]]]
 ) -> dict[Key, LogRatio]:
     """The shares that `measure` takes, on the samples themselves and then on each replica."""

@@ -92,10 +92,9 @@ class _NormAddRelu(torch.autograd.Function):
 
 def norm_add_relu(norm: nn.BatchNorm2d, x: Tensor, shortcut: Tensor | None) -> Tensor:
     """For channels-last images on a CPU in training; anything else takes Torch's own way."""
-    out: Tensor
     fits = x.is_contiguous(memory_format=torch.channels_last) and x.dtype != torch.float64
     if norm.training and x.is_cpu and fits:
-        out = _NormAddRelu.apply(x, shortcut, norm.weight, norm.bias, norm)  # type: ignore[no-untyped-call]
-        return out
-    out = norm(x)
+        fused: Tensor = _NormAddRelu.apply(x, shortcut, norm.weight, norm.bias, norm)
+        return fused
+    out: Tensor = norm(x)
     return (out if shortcut is None else out.add_(shortcut)).relu_()

@@ -73,7 +73,7 @@ def _call(kernel: Callable[..., Any], *tensors: Tensor) -> tuple[Tensor, ...]:
 def _apply(
     forward: Callable[..., Any], backward: Callable[..., Any], *inputs: Tensor
 ) -> tuple[Tensor, ...]:
-    outputs: tuple[Tensor, ...] = _Kernel.apply(forward, backward, *inputs)  # type: ignore[no-untyped-call]
+    outputs: tuple[Tensor, ...] = _Kernel.apply(forward, backward, *inputs)
     return outputs
 
 

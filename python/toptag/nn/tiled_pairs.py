@@ -52,12 +52,12 @@ class Side:
 
     def spread(self, of_nodes: Tensor) -> Tensor:
         """From (nodes, width) to (tiles, TILE, width)."""
-        out: Tensor = _WithAdjoint.apply(of_nodes, self._spread, self._summed)  # type: ignore[no-untyped-call]
+        out: Tensor = _WithAdjoint.apply(of_nodes, self._spread, self._summed)
         return out
 
     def summed(self, of_slots: Tensor) -> Tensor:
         """Back to (nodes, width). The padding must have been multiplied by zero."""
-        out: Tensor = _WithAdjoint.apply(of_slots, self._summed, self._spread)  # type: ignore[no-untyped-call]
+        out: Tensor = _WithAdjoint.apply(of_slots, self._summed, self._spread)
         return out
 
     def _spread(self, of_nodes: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import (
     AfterValidator,
@@ -99,8 +99,7 @@ def _pair(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-Item = TypeVar("Item")
-OneOrMore = Annotated[list[Item], BeforeValidator(listed)]
+type OneOrMore[Item] = Annotated[list[Item], BeforeValidator(listed)]
 Integer = Annotated[int, BeforeValidator(_whole)]
 Count = Annotated[Integer, Field(gt=0)]
 Seed = Annotated[Integer, Field(ge=0)]

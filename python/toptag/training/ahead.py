@@ -2,15 +2,11 @@
 
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
-def one_ahead(
+def one_ahead[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item]
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Like `map`, on another thread. It keeps no result that it has handed out."""
     with ThreadPoolExecutor(1) as worker:
         waiting = []

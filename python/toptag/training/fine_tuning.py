@@ -49,8 +49,8 @@ def compare(start: Tagger, tuned: Tagger, examples: Examples, threads: int | Non
     )
     before, after = (shifted_losses(each, examples) for each in logits)
     events = np.unique(keys, return_inverse=True)[1]
-    total, gains = examples.weights @ before, examples.weights * (before - after)
-    gain = gains.sum() / total
+    total, gains = float(examples.weights @ before), examples.weights * (before - after)
+    gain = float(gains.sum()) / total
     error = (
         math.sqrt(np.square(np.bincount(events, gains - gain * examples.weights * before)).sum())
         / total

@@ -94,7 +94,7 @@ class Stream:
         cuts = np.searchsorted(ends, np.linspace(0, len(self), self._buffer_count + 1), "right")
         return [self._pieces[start:end] for start, end in pairwise(cuts) if end > start]
 
-    def read(self, buffers: Sequence[Buffer]) -> Generator[Block, None, None]:
+    def read(self, buffers: Sequence[Buffer]) -> Generator[Block]:
         """Each is read while the one before it is in use. Drop that one before taking the next."""
         if self._buffer_count == 1:
             self._held = self._held or self._load(self._pieces)
